@@ -1,0 +1,1 @@
+"""Student teams and capstone matching, from a Google Form's response spreadsheet."""

@@ -1,0 +1,60 @@
+"""What formbot tells the instructor when something is wrong."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Severity(IntEnum):
+    """Most serious first, which is the order of the Checks tab."""
+
+    FIX = 0
+    CHECK = 1
+    NOTE = 2
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One line of Checks. Only `place` may be logged: the other fields can name students."""
+
+    place: str
+    problem: str
+    remedy: str = ""
+    done: str = ""
+    severity: Severity = Severity.CHECK
+
+    def __str__(self) -> str:
+        words = " ".join(filter(None, (self.problem, self.done, self.remedy)))
+        return f"{self.place}: {words}" if self.place else words
+
+
+class FormbotError(Exception):
+    """The input or the set-up needs fixing. Nothing was written."""
+
+    exit_code = 3
+
+    def __init__(self, problems: str | Iterable[Finding], remedy: str = "", place: str = "") -> None:
+        if isinstance(problems, str):
+            problems = [Finding(place, problems, remedy, severity=Severity.FIX)]
+        self.findings = tuple(problems)
+        super().__init__("\n".join(map(str, self.findings)))
+
+
+class NoResponsesError(FormbotError):
+    """The responses tab has a header and nothing under it."""
+
+
+class UsageError(FormbotError):
+    """The command was called wrongly."""
+
+    exit_code = 2
+
+
+class TryLaterError(FormbotError):
+    """A passing fault, such as a quota, an outage or a locked file."""
+
+    exit_code = 75
+
+
+class StaleError(TryLaterError):
+    """The workbook may no longer be as it was read, so the run must read and plan again."""

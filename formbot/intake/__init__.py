@@ -1,0 +1,1 @@
+"""From tabs to a typed class: questions, answers, identities, settings and rules."""

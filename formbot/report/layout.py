@@ -1,0 +1,143 @@
+"""The look of formbot's tabs, and a builder for those that mix words, tables and charts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from math import ceil, isfinite
+from textwrap import wrap
+from typing import Literal
+
+from formbot.workbook.page import Cell, Chart, Kept, Page, Strip, Style, Value
+
+NAVY, GREY = "1F3A5F", "5F6B7A"
+BAND, GOOD, WARN, BAD, INPUT = "EEF3F9", "DFF2E1", "FFF2CC", "FBE0DD", "FFFDF2"
+
+BODY = Style()
+WRAPPED = Style(wrap=True)
+HEADER = Style(bold=True, colour="FFFFFF", fill=NAVY, wrap=True)
+TITLE = Style(bold=True, size=14, colour=NAVY, wrap=True)
+HEADING = Style(bold=True, size=12, colour=NAVY, wrap=True)
+LEAD = Style(size=11, wrap=True)
+HINT = Style(colour=GREY, wrap=True)
+
+ROW_HEIGHT = 21
+PIXELS_PER_LETTER = 7  # Arial at 10 points, with a little to spare
+PADDING = 14
+
+
+@cache
+def filled(style: Style, fill: str | None) -> Style:
+    return replace(style, fill=fill)
+
+
+@cache
+def number_style(pattern: str) -> Style:
+    return Style(number=pattern, align="center")
+
+
+def number(value: float | None, pattern: str = "0.00") -> Cell:
+    """A figure, left blank if there is none."""
+    known = value is not None and isfinite(value)
+    return Cell(round(float(value or 0), 6) if known else None, number_style(pattern))
+
+
+def width_for(texts: Sequence[str], least: int = 70, most: int = 320) -> int:
+    return min(most, max(least, max(map(len, texts), default=0) * PIXELS_PER_LETTER + PADDING))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(words: Sequence[str], most: int = 8) -> str:
+    """`a, b and c`, or the first few and how many more."""
+    shown = [*words[:most], f"{len(words) - most:,} more"] if len(words) > most else list(words)
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def fit_heights(page: Page) -> Page:
+    """Give wrapped text the room that it needs; spreadsheets do not when cells are merged."""
+    for index, row in enumerate(page.rows):
+        height = ROW_HEIGHT
+        for column, cell in enumerate(row):
+            if isinstance(cell, Cell) and cell.style.wrap and isinstance(cell.value, str):
+                letter = PIXELS_PER_LETTER * cell.style.size / 10 * (1.0 if cell.style.bold else 0.92)
+                room = max(1, int((sum(page.widths[column : column + cell.span]) - 6) / letter))
+                lines = sum(len(wrap(p, room)) if len(p) > room else 1 for p in cell.value.split("\n"))
+                height = max(height, min(400, ceil(lines * cell.style.size * 1.65) + 4))
+        if height > ROW_HEIGHT:
+            page.heights[index] = height
+    return page
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Where a table went: its rows on the page, header included."""
+
+    rows: range
+
+    def strip(self, column: int) -> Strip:
+        return Strip(column, self.rows)
+
+
+class Report:
+    """Builds a page from the top down, so that nothing can overlap."""
+
+    def __init__(self, role: str, widths: Sequence[int]) -> None:
+        self.page = Page(role, widths=list(widths), gridlines=False)
+        # Sentences run across as many columns as fit on a laptop's screen.
+        self._span = max(1, sum(sum(widths[: n + 1]) <= 1100 for n in range(len(widths))))
+
+    def say(self, text: str, style: Style = WRAPPED) -> None:
+        self.page.rows.append([Cell(text, style, self._span)])
+
+    def heading(self, text: str, hint: str = "") -> None:
+        self.gap()
+        self.say(text, HEADING)
+        if hint:
+            self.say(hint, HINT)
+
+    def gap(self, rows: int = 1) -> None:
+        self.page.rows.extend([] for _ in range(rows))
+
+    def table(self, header: Sequence[str | Cell], rows: Sequence[Sequence[Value | Cell]]) -> Placed:
+        first = len(self.page.rows)
+        body = [[_as_cell(value) for value in row] for row in rows]
+        aligns = [cell.style.align for cell in body[0]] if body else []
+        titles: list[Cell | Kept] = [
+            title if isinstance(title, Cell) else Cell(title, replace(HEADER, align=align))
+            for title, align in zip(header, [*aligns, *[None] * len(header)], strict=False)
+        ]
+        self.page.rows.append(titles)
+        self.page.rows.extend([*row] for row in body)
+        return Placed(range(first, len(self.page.rows)))
+
+    def chart(
+        self,
+        kind: Literal["column", "bar", "line", "scatter"],
+        title: str,
+        domain: Strip,
+        series: Sequence[Strip],
+        *,
+        domain_title: str = "",
+        value_title: str = "",
+        width: int = 720,
+        height: int = 320,
+    ) -> None:
+        self.gap()
+        anchor = (len(self.page.rows), 0)
+        self.page.charts.append(
+            Chart(kind, title, domain, tuple(series), anchor, domain_title, value_title, width, height)
+        )
+        self.gap(ceil(height / ROW_HEIGHT) + 1)
+
+    def done(self) -> Page:
+        return fit_heights(self.page)
+
+
+def _as_cell(value: Value | Cell) -> Cell:
+    if isinstance(value, Cell):
+        return value
+    if isinstance(value, bool | int):
+        return Cell(value, Style(align="center"))
+    return number(value) if isinstance(value, float) else Cell(value, WRAPPED)

@@ -1,0 +1,1 @@
+"""The optimiser: criteria, search, proof and repair."""

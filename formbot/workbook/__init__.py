@@ -1,0 +1,1 @@
+"""Spreadsheets as plain data, and the Google and local adapters that read and write them."""

@@ -1,0 +1,82 @@
+"""What is read from a workbook, and the protocol that both adapters follow."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import Protocol
+
+from formbot.workbook.page import Page
+
+# Tabs that a person edits and formbot reads. Its other tabs are only ever written.
+EDITED_ROLES = ("Teams", "Settings", "Questions", "Rules", "Roster", "Projects")
+HISTORY = "History"
+READ_ROLES = (*EDITED_ROLES, HISTORY)
+
+
+@dataclass(frozen=True)
+class Tab:
+    """Cells as text, in ragged rows from A1. Real dates in column A, or in a file, are ISO text."""
+
+    title: str
+    rows: list[list[str]]
+    role: str | None = None  # formbot's mark; None on anyone else's tab
+    id: str = ""  # outlives a rename, where the workbook has such a thing
+    # Columns in use, counting formulas that show nothing, where the adapter can see them.
+    width: int = 0
+
+    def place(self, row: int, column: int) -> str:
+        """The address that an instructor would type, such as `Rules!B3`."""
+        return f"{self.title}!{column_letters(column)}{row + 1}"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A workbook at one moment. formbot's own tabs have rows only if they are in READ_ROLES."""
+
+    title: str
+    tabs: tuple[Tab, ...]
+    # The tabs that may hold responses: a local source's own, or else all those without a mark.
+    sources: tuple[Tab, ...]
+    time_zone: str = "UTC"
+    revision: str = ""  # the adapter's own; changes with each of formbot's writes
+
+    def marked(self, role: str) -> Tab | None:
+        return next((tab for tab in self.tabs if tab.role == role), None)
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """Who can open a workbook."""
+
+    known: bool = True
+    open_to: str = ""  # "anyone with the link", "everyone at example.edu"; empty if only named people
+    owners: tuple[str, ...] = ()  # lower-case addresses; empty where they cannot be read
+
+
+class Workbook(Protocol):
+    @property
+    def link(self) -> str:
+        """The URL or file to open."""
+
+    def read(self) -> Snapshot: ...
+
+    def sharing(self) -> Sharing: ...
+
+    def write(self, seen: Snapshot, pages: Sequence[Page]) -> None:
+        """Write every page or none.
+
+        Raises StaleError if another run has written or an edited tab has changed since `seen`
+        was read, or if it is unknown whether the write landed.
+        """
+
+
+def column_letters(column: int) -> str:
+    rest, last = divmod(column, 26)
+    return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def free_title(role: str, taken: Iterable[str]) -> str:
+    """A title for a new tab. Google and Excel both compare titles without case."""
+    folded = {title.strip().casefold() for title in taken}
+    titles = chain((role, f"{role} (formbot)"), (f"{role} (formbot {n})" for n in count(2)))
+    return next(title for title in titles if title.casefold() not in folded)

@@ -1,0 +1,53 @@
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture
+def shared_data():
+    """The folder of public surveys and gradebooks, which is kept outside the repository."""
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip("the public data is not beside this checkout")
+    return PUBLIC_DATA
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """Keeps tests away from the developer's key, settings and working folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FORMBOT_CREDENTIALS", raising=False)
+    monkeypatch.setenv("FORMBOT_CONFIG", str(tmp_path / "config"))
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(request, monkeypatch):
+    if request.node.get_closest_marker("live"):
+        return
+
+    def check(host):
+        if host not in ("127.0.0.1", "::1", "localhost", None):
+            pytest.fail(f"tests may reach only this machine, not {host}")
+
+    real_connect, real_lookup = socket.socket.connect, socket.getaddrinfo
+
+    def connect(self, address):
+        if isinstance(address, tuple):
+            check(address[0])
+        return real_connect(self, address)
+
+    def lookup(host, *args, **kwargs):
+        check(host)
+        return real_lookup(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket.socket, "connect", connect)
+    monkeypatch.setattr(socket, "getaddrinfo", lookup)
