@@ -1,0 +1,52 @@
+"""The Apps Script that makes the survey. The Forms API cannot link a spreadsheet; a script can."""
+
+import json
+from collections.abc import Sequence
+
+from formbot.survey.questions import Item
+
+DESCRIPTION = "Your answers are used to form teams. Your classmates will not see them."
+ADDERS = {
+    "text": "addTextItem",
+    "choice": "addMultipleChoiceItem",
+    "grid": "addGridItem",
+    "checkbox grid": "addCheckboxGridItem",
+}
+
+
+def apps_script(title: str, items: Sequence[Item], share_with: str | None) -> str:
+    # JSON is JavaScript, so whatever the instructor typed stays a string.
+    text = json.dumps
+    body = [
+        f"const form = FormApp.create({text(title)});",
+        f"form.setDescription({text(DESCRIPTION)});",
+        "form.setCollectEmail(true);",
+        "form.setAllowResponseEdits(true);",
+        *(line for item in items for line in _add(item)),
+        f"const responses = SpreadsheetApp.create({text(f'{title} (Responses)')});",
+        "form.setDestination(FormApp.DestinationType.SPREADSHEET, responses.getId());",
+        "form.setPublished(true);",
+        'Logger.log("Send this link to your students: " + form.getPublishedUrl());',
+        'Logger.log("Answers and teams will appear here: " + responses.getUrl());',
+    ]
+    if share_with:
+        # Last, so that the links are shown even where a university forbids outside sharing.
+        body.append(f"responses.addEditor({text(share_with)});")
+    return "\n".join(
+        (
+            "// Paste this into a new project at script.google.com, press Run, and read the log.",
+            "function createSurvey() {",
+            *(f"  {line}" for line in body),
+            "}",
+        )
+    )
+
+
+def _add(item: Item) -> list[str]:
+    calls: dict[str, object] = {"setTitle": item.title, "setHelpText": item.help, "setRows": item.rows}
+    calls["setColumns" if item.rows else "setChoiceValues"] = item.options
+    return [
+        f"form.{ADDERS[item.kind]}()",
+        *(f"  .{name}({json.dumps(value)})" for name, value in calls.items() if value),
+        f"  .setRequired({json.dumps(item.required)});",
+    ]

@@ -1,0 +1,54 @@
+"""From what the instructor typed to a workbook, and one safe way to change it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from formbot.errors import StaleError, UsageError
+from formbot.workbook.base import Snapshot, Workbook
+from formbot.workbook.page import Page
+
+Result = TypeVar("Result")
+
+ATTEMPTS = 4
+
+
+def google_id(source: str) -> str | None:
+    """The spreadsheet that `source` names, or None if it names a file."""
+    if "://" not in source and len(source) < 256 and Path(source).exists():
+        return None
+    from formbot.workbook.google.address import spreadsheet_id
+
+    return spreadsheet_id(source)
+
+
+def open_workbook(
+    source: str, *, out: Path | None = None, credentials: Path | None = None, companion: str = "teams"
+) -> Workbook:
+    """A Google spreadsheet, or a file whose tabs go to `out` or to `<name>-<companion>.xlsx`."""
+    if spreadsheet := google_id(source):
+        if out:
+            raise UsageError("--out is for local files: a Google spreadsheet holds its own tabs.")
+        from formbot.workbook.google.client import connect
+        from formbot.workbook.google.spreadsheet import GoogleWorkbook
+
+        return GoogleWorkbook(connect(credentials), spreadsheet)
+    from formbot.workbook.local import LocalWorkbook, companion_path
+
+    return LocalWorkbook(Path(source), out or companion_path(Path(source), companion))
+
+
+def commit(workbook: Workbook, plan: Callable[[Snapshot], tuple[Sequence[Page], Result]]) -> Result:
+    """Read, plan and write, starting again if the workbook changed meanwhile. No pages, no write."""
+    for attempt in range(1, ATTEMPTS + 1):
+        seen = workbook.read()
+        pages, result = plan(seen)
+        try:
+            if pages:
+                workbook.write(seen, pages)
+        except StaleError:
+            if attempt == ATTEMPTS:
+                raise
+        else:
+            break
+    return result
