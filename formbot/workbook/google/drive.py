@@ -1,0 +1,83 @@
+"""What Drive knows: which spreadsheets are shared with formbot, and who else can open one."""
+
+from dataclasses import dataclass
+
+from formbot.errors import FormbotError
+from formbot.workbook.base import Sharing
+from formbot.workbook.google.client import DRIVE, Client, Json
+
+
+@dataclass(frozen=True)
+class SharedFile:
+    """Anyone can share a file with formbot, so being listed earns no trust. Addresses are lower-case."""
+
+    id: str
+    name: str
+    owners: tuple[str, ...]  # empty in a shared drive, or where Google withholds the address
+    shared_by: str  # empty if it came through a folder or a shared drive
+    can_edit: bool
+    drive_id: str  # the shared drive that holds it, if any
+
+
+def shared_spreadsheets(client: Client) -> list[SharedFile]:
+    """Every spreadsheet that the account can open. For a signed-in user, that is their whole Drive."""
+    params = {
+        "q": "mimeType='application/vnd.google-apps.spreadsheet' and trashed=false",
+        "corpora": "allDrives",
+        "supportsAllDrives": "true",
+        "includeItemsFromAllDrives": "true",
+        "pageSize": 1000,
+        "fields": "nextPageToken,"
+        "files(id,name,driveId,owners/emailAddress,sharingUser/emailAddress,capabilities/canEdit)",
+    }
+    files: dict[str, SharedFile] = {}  # by id, since a file that changes meanwhile can be on two pages
+    while True:
+        page = client.get(f"{DRIVE}/files", params)
+        for file in page.get("files", ()):
+            files[file["id"]] = SharedFile(
+                file["id"],
+                file.get("name", ""),
+                _owners(file),
+                _address(file.get("sharingUser", {})),
+                file.get("capabilities", {}).get("canEdit", False),
+                file.get("driveId", ""),
+            )
+        if not page.get("nextPageToken"):
+            return list(files.values())
+        params["pageToken"] = page["nextPageToken"]
+
+
+def sharing(client: Client, id: str) -> Sharing:
+    """Never raises: teams do not depend on Drive."""
+    try:
+        file = _file(client, id, "owners/emailAddress,permissions(type,domain,view)")
+    except FormbotError:
+        return Sharing(known=False)
+    # A permission with a view opens only a published copy or the file's name.
+    grants = [grant for grant in file.get("permissions", ()) if not grant.get("view")]
+    domains = sorted({grant.get("domain", "your domain") for grant in grants if grant["type"] == "domain"})
+    if any(grant["type"] == "anyone" for grant in grants):
+        open_to = "anyone with the link"
+    else:
+        open_to = f"everyone at {' and '.join(domains)}" if domains else ""
+    return Sharing("permissions" in file, open_to, _owners(file))
+
+
+def can_edit(client: Client, id: str) -> bool:
+    return bool(_file(client, id, "capabilities/canEdit").get("capabilities", {}).get("canEdit"))
+
+
+def own_address(client: Client) -> str:
+    return _address(client.get(f"{DRIVE}/about", {"fields": "user/emailAddress"}).get("user", {}))
+
+
+def _file(client: Client, id: str, fields: str) -> Json:
+    return client.get(f"{DRIVE}/files/{id}", {"supportsAllDrives": "true", "fields": fields})
+
+
+def _address(user: Json) -> str:
+    return str(user.get("emailAddress", "")).lower()
+
+
+def _owners(file: Json) -> tuple[str, ...]:
+    return tuple(filter(None, map(_address, file.get("owners", ()))))
