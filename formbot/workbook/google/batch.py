@@ -97,20 +97,31 @@ def _clear(sheet: Sheet, page: Page, grid: Grid) -> Iterator[Json]:
         if merge.get("startColumnIndex", 0) < width:
             yield {"unmergeCells": {"range": {**merge, "sheetId": sheet.id}}}
     yield from _push_aside(sheet.id, page, grid)
+    yield from _erase(sheet, page, grid, width)
 
+
+def _erase(sheet: Sheet, page: Page, grid: Grid, width: int) -> Iterator[Json]:
+    kept = {
+        cell: (r, c)
+        for r, row in enumerate(page.rows)
+        for c, cell in enumerate(row)
+        if isinstance(cell, Kept)
+    }
+    # In a column that stays the instructor's, formats and dropdowns may run on below the last student.
+    theirs = {cell.column for cell, (_, column) in kept.items() if cell.column == column}
+    usual: list[str | None] = ["userEnteredValue" if c in theirs else _OWN_FIELDS for c in range(width)]
+    fields = [list(usual) for _ in range(max(len(page.rows), len(grid)))]
     # A kept cell that stays where it is goes untouched. One that moves leaves nothing behind.
-    fields: list[list[str | None]] = [[_OWN_FIELDS] * width for _ in range(max(len(page.rows), len(grid)))]
-    for r, row in enumerate(page.rows):
-        for c, cell in enumerate(row):
-            if isinstance(cell, Kept) and (cell == (r, c) or _cell_at(grid, cell)):
-                source = fields[cell.row]
-                source += [None] * (cell.column + 1 - len(source))
-                source[cell.column] = None if cell == (r, c) else WHOLE_CELL
-    for box, names in boxes(fields):
+    for cell, place in kept.items():
+        if cell == place or _cell_at(grid, cell):
+            row = fields[cell.row]
+            row += [None] * (cell.column + 1 - len(row))
+            row[cell.column] = None if cell == place else WHOLE_CELL
+    areas = list(boxes(fields))
+    if len(fields) < sheet.rows:
+        areas += [(box._replace(top=len(fields), bottom=sheet.rows), names) for box, names in boxes([usual])]
+    for box, names in areas:
         yield {"updateCells": {"range": box.on(sheet.id), "fields": names}}
-    if width and len(fields) < sheet.rows:
-        below = {"sheetId": sheet.id, "startRowIndex": len(fields), "endColumnIndex": width}
-        yield {"updateCells": {"range": below, "fields": _OWN_FIELDS}}
 
 
 def _push_aside(sheet_id: int, page: Page, grid: Grid) -> Iterator[Json]:

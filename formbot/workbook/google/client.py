@@ -106,8 +106,9 @@ class Client:
         with self._signing_in:
             if self._credentials.valid:
                 return
+            request = partial(Request(), timeout=(CONNECT_TIMEOUT, READ_TIMEOUT))
             try:
-                self._credentials.refresh(partial(Request(), timeout=(CONNECT_TIMEOUT, READ_TIMEOUT)))
+                self._credentials.refresh(request)  # type: ignore[no-untyped-call]
             except RefreshError as error:
                 raise failed_sign_in(error, self.is_user) from error
             except TransportError as error:

@@ -124,7 +124,7 @@ class GoogleWorkbook:
         except InvalidRequestError as error:
             raise FormbotError(
                 "That file in Drive is not a Google spreadsheet.",
-                "Use the link of the form's response spreadsheet, or download the file and give formbot that.",
+                "Use the response spreadsheet's link, or download the file and give formbot that.",
             ) from error
 
     def _values(self, ranges: Sequence[str], render: str = "FORMATTED_VALUE") -> list[Rows]:

@@ -1,0 +1,43 @@
+"""Pages and shortcuts that the adapter's tests share."""
+
+from formbot.report.layout import HEADER, Report
+from formbot.workbook.google.client import connect
+from formbot.workbook.google.spreadsheet import GoogleWorkbook
+from formbot.workbook.page import Cell, Dropdown, Kept, Page, Strip
+
+RESPONSES = [["Timestamp", "Name"], ["4/2/2026 13:23:40", "Ana"], ["4/3/2026 9:00:00", "Ben"]]
+
+
+def opened(book):
+    return GoogleWorkbook(connect(), book.id)
+
+
+def write(book, *pages):
+    workbook = opened(book)
+    workbook.write(workbook.read(), pages)
+
+
+def page(role, *rows, **options):
+    cells = [[cell if isinstance(cell, Cell | Kept) else Cell(cell) for cell in row] for row in rows]
+    return Page(role, cells, **options)
+
+
+def teams(*names):
+    body = range(1, len(names) + 1)
+    return page(
+        "Teams",
+        [Cell(title, HEADER) for title in ("Team", "Name", "Pinned")],
+        *(["Team 1", name, False] for name in names),
+        widths=[80, 160, 80],
+        frozen_rows=1,
+        checkboxes=[Strip(2, body)],
+        dropdowns=[Dropdown(Strip(0, body), ("Team 1", "Team 2"))],
+    )
+
+
+def summary(words="All teams can meet.", kind="bar"):
+    report = Report("Summary", [100, 100, 100])
+    report.say(words)
+    table = report.table(["Team", "Overlap"], [["Team 1", 0.5], ["Team 2", 0.75]])
+    report.chart(kind, "Overlap", table.strip(0), [table.strip(1)])
+    return report.done()
