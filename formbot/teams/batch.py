@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import reduce
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from formbot.arrays import Indices
 
-Array = NDArray[Any]
+# An array of whichever type is quickest for its table. NumPy's stubs cannot follow those through ufuncs.
+Array: TypeAlias = Any
 Link = tuple[int, int, Array]
 
 

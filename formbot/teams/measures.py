@@ -29,7 +29,7 @@ def bit_sets(flags: Bools, empty: bool = False) -> Array:
 
 
 def count_bits(words: Array) -> Array:
-    counts: Array = np.bitwise_count(words)
+    counts = np.bitwise_count(words)
     return counts[0] if len(counts) == 1 else counts.sum(0, np.uint16)
 
 
@@ -59,12 +59,10 @@ class Meetings:
         return teams.fold(np.bitwise_and, self._free)
 
     def clash(self, teams: Batch) -> Array:
-        clash: Array = teams.fold(np.bitwise_or, self._modes) == Mode.IN_PERSON_ONLY | Mode.REMOTE_ONLY
-        return clash
+        return teams.fold(np.bitwise_or, self._modes) == Mode.IN_PERSON_ONLY | Mode.REMOTE_ONLY
 
     def cannot_meet(self, teams: Batch) -> Array:
         common = self.common(teams)
-        cannot: Array
         if self.needed > 1:
             cannot = sum((common.T & day).T.any(0) for day in self._days) < np.intp(self.needed)
         else:
@@ -74,12 +72,9 @@ class Meetings:
     def absences(self, teams: Batch) -> Array:
         """How many members would miss the team's best meetings."""
         busy = teams.total(self._busy)
-        fewest: Array
         if self.needed > 1:
-            fewest = np.sort([busy[day].min(0) for day in self.days], axis=0)[: self.needed].sum(0)
-        else:
-            fewest = busy.min(0)
-        return fewest
+            return np.sort([busy[day].min(0) for day in self.days], axis=0)[: self.needed].sum(0)
+        return busy.min(0)
 
 
 class Skills:
@@ -100,10 +95,10 @@ class Skills:
         """The skills in which nobody reaches the middle of the scale, as bit sets."""
         return teams.fold(np.bitwise_and, self._lacked)
 
-    def strength(self) -> Floats:
+    def strength(self) -> Array:
         """Each student's mean level, NaN for one who rated nothing."""
         with np.errstate(invalid="ignore"):
-            rated: Floats = (~np.isnan(self.levels) * self.weights).sum(1)
+            rated = (~np.isnan(self.levels) * self.weights).sum(1)
             return np.divide(np.nansum(self.levels * self.weights, axis=1), rated)
 
 
@@ -123,8 +118,7 @@ class Groups:
 
     def alone(self, teams: Batch) -> Array:
         """Per group, whether the team has exactly one of it."""
-        alone: Array = teams.total(self._member) == 1
-        return alone
+        return teams.total(self._member) == 1
 
 
 def side_by_side(traits: Sequence[Trait], students: Indices) -> tuple[Floats, Floats]:
@@ -136,8 +130,7 @@ def side_by_side(traits: Sequence[Trait], students: Indices) -> tuple[Floats, Fl
 
 
 def _products(left: Array, right: Array, one: Indices, other: Indices) -> Array:
-    products: Array = left[one] @ right[other].swapaxes(-1, -2)
-    return products
+    return left[one] @ right[other].swapaxes(-1, -2)
 
 
 def jaccard(times: Availability) -> Likeness:

@@ -31,12 +31,14 @@ def _spread(values: ArrayLike, shape: int | tuple[int, ...]) -> Floats:
     return np.broadcast_to(np.asarray(values, np.float64), shape).flatten()
 
 
-def _compressed(major: Indices, minor: Indices, values: Floats, count: int) -> tuple[object, ...]:
+def _compressed(
+    major: Indices, minor: Indices, values: Floats, count: int
+) -> tuple[int, Indices, Indices, Floats]:
     """Entries as HiGHS takes them: grouped by row or column, with repeats summed."""
     width = minor.max(initial=0) + 1
     cells, cell_of = np.unique(major * width + minor, return_inverse=True)
-    starts = np.searchsorted(cells, np.arange(count) * width).astype(np.int32)
-    return len(cells), starts, (cells % width).astype(np.int32), np.bincount(cell_of, values, len(cells))
+    starts = np.searchsorted(cells, np.arange(count) * width)
+    return len(cells), starts, cells % width, np.bincount(cell_of, values, len(cells)).astype(np.float64)
 
 
 class Model:
