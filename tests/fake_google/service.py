@@ -92,6 +92,7 @@ class FakeGoogle:
         self.quota = 60  # reads, and writes, for each account in each minute of `clock`; None for no limit
         self.disabled = set()  # "sheets", "drive"
         self.revoked = set()  # addresses whose keys and sign-ins no longer work
+        self.granted = None  # the scopes that a person allows, if not all that were asked for
         self.longest_page = 70  # Drive's pages may be shorter than asked
         self.before = lambda call: None  # runs ahead of each request: the moment for an edit or a delay
         self._faults, self._held, self._tokens = [], [], {}
@@ -220,7 +221,11 @@ class FakeGoogle:
         return masked(reply, mask)
 
     def _sign_in(self, form):
-        if form["grant_type"] == "refresh_token":
+        more = {}
+        if form["grant_type"] == "authorization_code":  # the code is the person's address
+            address, scopes = form["code"], None
+            more = reads.lean(refresh_token=address, scope=self.granted)
+        elif form["grant_type"] == "refresh_token":
             address, scopes = form["refresh_token"], None
         else:
             public = _private_key().public_key()
@@ -236,7 +241,7 @@ class FakeGoogle:
             raise Refused("Token has been expired or revoked.")
         token = f"token-{len(self._tokens)}"
         self._tokens[token] = address, scopes
-        return {"access_token": token, "expires_in": 3599, "token_type": "Bearer"}
+        return {"access_token": token, "expires_in": 3599, "token_type": "Bearer", **more}
 
     def _admit(self, call, api, token):
         caller, scopes = self._tokens.get(token, (None, None))

@@ -19,8 +19,8 @@ _OTHER_LINKS = {
 def spreadsheet_id(text: str) -> str | None:
     """The id in a URL or a bare id; None if the text is neither, such as a file name."""
     text = text.strip().strip("<>")
-    # Google's ids are random, so they mix cases; a long file name without a suffix seldom does.
-    if re.fullmatch(_ID, text) and re.search("[A-Z]", text) and re.search(r"\d", text):
+    # An id starts with a digit and mixes cases, which a long file name without a suffix seldom does.
+    if re.fullmatch(_ID, text) and text[0].isdigit() and re.search("[A-Z]", text):
         return text
     link = re.match(r"(https?://)|(?:(?:docs|drive)\.google\.com|forms\.gle)/", text, re.IGNORECASE)
     if not link:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from zlib import crc32
 
 from formbot.workbook.base import EDITED_ROLES, free_title
@@ -73,10 +74,13 @@ def _size(page: Page) -> tuple[int, int]:
     return max(rows + [s.rows.stop for s in strips]), max(columns + [s.column + 1 for s in strips])
 
 
+def free_id(role: str, sheets: Sequence[Sheet]) -> int:
+    """A new tab's id is chosen here, so that the same batch can fill it."""
+    return next(id for id in count(crc32(role.encode()) >> 2) if all(sheet.id != id for sheet in sheets))
+
+
 def _new_sheet(page: Page, sheets: Sequence[Sheet]) -> Sheet:
-    id = crc32(page.role.encode()) >> 2
-    while any(sheet.id == id for sheet in sheets):
-        id += 1
+    id = free_id(page.role, sheets)
     rows, columns = _size(page)
     title = free_title(page.role, (sheet.title for sheet in sheets))
     return Sheet(id, title, page.role, max(rows, _LEAST_ROWS), max(columns, _LEAST_COLUMNS))

@@ -63,8 +63,12 @@ def sharing(client: Client, id: str) -> Sharing:
     return Sharing("permissions" in file, open_to, _owners(file))
 
 
-def can_edit(client: Client, id: str) -> bool:
-    return bool(_file(client, id, "capabilities/canEdit").get("capabilities", {}).get("canEdit"))
+def can_edit(client: Client, id: str) -> bool | None:
+    """None if Drive cannot be asked."""
+    try:
+        return bool(_file(client, id, "capabilities/canEdit").get("capabilities", {}).get("canEdit"))
+    except FormbotError:
+        return None
 
 
 def own_address(client: Client) -> str:

@@ -28,6 +28,10 @@ class OutageError(TryLaterError):
         )
 
 
+class NotFoundError(FormbotError):
+    """Google has nothing with that id."""
+
+
 class InvalidRequestError(FormbotError):
     """Google refused a request for what it asked. The caller may know why."""
 
@@ -36,7 +40,6 @@ def refusal(response: Response, address: str, *, is_user: bool, writing: bool) -
     code, error = response.status_code, _error_in(response)
     message = str(error.get("message", response.reason))
     reasons = {item.get("reason") for item in (*error.get("errors", ()), *error.get("details", ()))}
-    share = "Ask its owner to share it with {} as Editor." if is_user else "Share it with {} as Editor."
 
     if code == 429 or reasons & _QUOTA_REASONS:
         return QuotaError()
@@ -57,14 +60,15 @@ def refusal(response: Response, address: str, *, is_user: bool, writing: bool) -
             "The sign-in does not allow this.", "Run `formbot login` again, and tick every box."
         )
     if code == 403 and error and writing:
-        return FormbotError("formbot can view the spreadsheet but not edit it.", share.format(address))
+        return view_only(address)
     if code == 403 and error:
         barred = " If your university forbids sharing with outside accounts, use `formbot login`."
         return FormbotError(
-            "The spreadsheet is not shared with formbot.", share.format(address) + ("" if is_user else barred)
+            "The spreadsheet is not shared with formbot.",
+            f"Share it with {address} as Editor." + ("" if is_user else barred),
         )
     if code == 404:
-        return FormbotError(
+        return NotFoundError(
             "Google has no spreadsheet at that link.",
             "Open the response spreadsheet and copy the whole link in the browser's address bar.",
         )
@@ -76,6 +80,12 @@ def refusal(response: Response, address: str, *, is_user: bool, writing: bool) -
         )
     kind = InvalidRequestError if code == 400 else FormbotError
     return kind(f"Google refused the request ({code}): {message}", "Run `formbot doctor` with the link.")
+
+
+def view_only(address: str) -> FormbotError:
+    return FormbotError(
+        "formbot can view the spreadsheet but not edit it.", f"Share it with {address} as Editor."
+    )
 
 
 def failed_sign_in(error: RefreshError, is_user: bool) -> FormbotError:

@@ -8,7 +8,7 @@ from formbot.limits import MAX_COLUMNS
 from formbot.workbook.base import EDITED_ROLES, READ_ROLES, Sharing, Snapshot, Tab
 from formbot.workbook.google import drive
 from formbot.workbook.google.address import spreadsheet_url
-from formbot.workbook.google.batch import Grid, page_width, plan_batch
+from formbot.workbook.google.batch import Grid, free_id, page_width, plan_batch
 from formbot.workbook.google.cells import WHOLE_CELL
 from formbot.workbook.google.client import SHEETS, Client, Json
 from formbot.workbook.google.dates import ISO, iso_text, may_be_date
@@ -69,9 +69,8 @@ class GoogleWorkbook:
             if obstacles := self._obstacles(outline, pages):
                 raise FormbotError(obstacles) from error
             raise
-        for added in (request["addSheet"]["properties"] for request in batch if "addSheet" in request):
-            if added["title"].startswith("Teams"):
-                self._linked_tab = added["sheetId"]
+        if not outline.marked("Teams") and any(page.role == "Teams" for page in pages):
+            self._linked_tab = free_id("Teams", outline.sheets)
 
     def _check_unedited(self, outline: Outline, seen: Snapshot, pages: Sequence[Page]) -> dict[int, Grid]:
         """Read the edited tabs again: whole cells if a page needs them, which are returned by sheet id."""

@@ -1,0 +1,112 @@
+"""The commands that set up Google, and check the set-up."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from formbot.errors import FormbotError, NoResponsesError, UsageError
+from formbot.workbook.google.address import spreadsheet_id
+
+if TYPE_CHECKING:
+    from formbot.workbook.google.client import Client
+
+
+def login(
+    client_file: Annotated[
+        Path | None, typer.Argument(help="The OAuth client's JSON file. Needed the first time only.")
+    ] = None,
+) -> None:
+    """Sign in to Google as yourself, where spreadsheets cannot be shared with a service account.
+
+    Example: formbot login client_secret.json
+    """
+    from formbot.workbook.google.keys import save_token
+    from formbot.workbook.google.login import ask_consent
+
+    credentials = ask_consent(client_file)
+    path = save_token(credentials)
+    typer.echo(f"Signed in as {credentials.account}." if credentials.account else "Signed in.")
+    typer.echo(f"To sign out, delete {path}")
+    if os.environ.get("FORMBOT_CREDENTIALS"):
+        typer.echo("FORMBOT_CREDENTIALS is set and comes first. Unset it to use this sign-in.")
+
+
+def doctor(
+    source: Annotated[str | None, typer.Argument(help="A response spreadsheet's link or id.")] = None,
+    credentials: Annotated[Path | None, typer.Option(help="The Google key file.")] = None,
+    tab: Annotated[str, typer.Option(help="The tab that holds the responses.")] = "",
+) -> None:
+    """Check the Google key, the APIs and access to a spreadsheet. Writes nothing.
+
+    Example: formbot doctor https://docs.google.com/spreadsheets/d/ID/edit
+    """
+    from formbot.workbook.google.client import SHEETS, connect
+    from formbot.workbook.google.drive import own_address
+    from formbot.workbook.google.failures import NotFoundError
+    from formbot.workbook.google.keys import find_key
+
+    id = spreadsheet_id(source) if source else None
+    if source and not id:
+        raise UsageError(
+            f"{source} is not a link to a Google spreadsheet.",
+            "A file needs no Google set-up: give it to `formbot check`.",
+        )
+    key = find_key(credentials)
+    client = connect(key)
+    _passed("Key", str(key))
+    client.sign_in()
+    _passed("Sign-in", client.address)
+
+    # Google looks for a spreadsheet, and so fails to find this one, only if the API is enabled.
+    with suppress(NotFoundError):
+        client.get(f"{SHEETS}/none", {"fields": "spreadsheetId"})
+    _passed("Sheets API", "enabled")
+    try:
+        own_address(client)
+        _passed("Drive API", "enabled")
+    except FormbotError as error:
+        _warn("Drive API", f"{error} Teams can be formed without it, but `formbot serve` needs it.")
+
+    if id:
+        _check_spreadsheet(client, id, tab)
+    else:
+        share = (
+            "" if client.is_user else f"share the response spreadsheet with {client.address} as Editor, and "
+        )
+        typer.echo(f"Next, {share}run `formbot doctor` with the spreadsheet's link.")
+
+
+def _check_spreadsheet(client: "Client", id: str, tab: str) -> None:
+    from formbot.intake.responses import find_responses
+    from formbot.workbook.google.drive import can_edit
+    from formbot.workbook.google.failures import view_only
+    from formbot.workbook.google.spreadsheet import GoogleWorkbook
+
+    workbook = GoogleWorkbook(client, id)
+    snapshot = workbook.read()
+    editable = can_edit(client, id)
+    if editable is False:
+        raise view_only(client.address)
+    if editable:
+        _passed("Access", f"can edit {snapshot.title}")
+    else:
+        _warn("Access", f"Can read {snapshot.title}. Drive did not say whether formbot can edit it.")
+    if open_to := workbook.sharing().open_to:
+        _warn("Sharing", f"The answers are open to {open_to}. In Share, set General access to Restricted.")
+
+    try:
+        _passed("Responses", f"in the tab {find_responses(snapshot, tab).title}")
+    except NoResponsesError as error:
+        _warn("Responses", str(error))
+    typer.echo(f"Ready: formbot run {id}")
+
+
+def _passed(check: str, found: str) -> None:
+    typer.echo(f"{typer.style('ok  ', fg='green')}  {check}: {found}")
+
+
+def _warn(check: str, advice: str) -> None:
+    typer.echo(f"{typer.style('note', fg='yellow')}  {check}: {advice}")
