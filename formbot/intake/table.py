@@ -2,9 +2,21 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from formbot.errors import FormbotError
+from formbot.limits import MAX_COLUMNS
 from formbot.workbook.base import Tab
+
+HEADER_SEARCH = 30  # filled rows
+EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}\b")
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?", re.I)
+_THOUSANDS = re.compile(r"[-+]?\d{1,3}([,. '’])\d{3}(?:(?:\1\d{3})+|(?=(?!\1)[.,])|(?<=[ '’]\d{3}))")
+_WORD = re.compile(r"[^\W_]+")
+# Letters whose stroke is no accent to Unicode, but is to someone with an English keyboard.
+_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})
 
 
 @dataclass(frozen=True)
@@ -30,18 +42,74 @@ class Table:
         return self.tab.place(self.header_line if row is None else self.lines[row], column)
 
 
-def read_table(tab: Tab) -> Table:
-    filled = [
-        (line, [cell.strip() for cell in row]) for line, row in enumerate(tab.rows) if "".join(row).strip()
-    ]
+def read_table(tab: Tab, expect: Sequence[str] = ()) -> Table:
+    """The header is the row with most of the `expect`ed names, or else the first that is no title.
+
+    Columns keep their places, empty or not, so that an index is also an address.
+    """
+    filled = {line: cells for line, row in enumerate(tab.rows) if (cells := _trimmed(row))}
     if not filled:
         return Table(tab, [], [], 0, [])
-    width = max(len(row) for _, row in filled)
-    header, *rows = (row + [""] * (width - len(row)) for _, row in filled)
-    return Table(tab, header, rows, filled[0][0], [line for line, _ in filled[1:]])
+    width = max(map(len, filled.values()))
+    if width > MAX_COLUMNS:
+        raise FormbotError(
+            f"There are {width:,} columns, and formbot takes at most {MAX_COLUMNS}.",
+            "Delete the columns that are not needed.",
+            tab.title,
+        )
+    start = _header_line(dict(list(filled.items())[:HEADER_SEARCH]), expect)
+    # Two exports pasted together repeat the header.
+    lines = [line for line, cells in filled.items() if line > start and cells != filled[start]]
+    header, *rows = (filled[line] + [""] * (width - len(filled[line])) for line in (start, *lines))
+    return Table(tab, header, rows, start, lines)
+
+
+def _trimmed(row: list[str]) -> list[str]:
+    cells = [cell.strip().strip("\ufeff\u200b") for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _header_line(top: dict[int, list[str]], expect: Sequence[str]) -> int:
+    wanted = {fold(name) for name in expect}
+    hits = {line: len(wanted.intersection(map(fold, cells))) for line, cells in top.items() if wanted}
+    sizes = {line: sum(map(bool, cells)) for line, cells in top.items()}
+    if any(hits.values()):
+        first = min(line for line in hits if hits[line])
+        # A lone word above the header may be a title: "Projects", then "Project, Min, Max".
+        return max(hits, key=hits.__getitem__) if sizes[first] == 1 else first
+    widest = max(sizes.values())
+    above = None
+    for line, cells in top.items():
+        is_data = any(EMAIL.fullmatch(cell) or _DATE.match(cell) for cell in cells)
+        set_apart = is_data or line + 1 not in top or any(cell.endswith(":") for cell in cells[:1])
+        is_title = sizes[line] < widest and (2 * sizes[line] <= widest or (sizes[line] <= 3 and set_apart))
+        if not is_title and not cells[0].lower().startswith("sep="):
+            return above if is_data and above is not None else line
+        above = line if sizes[line] > 1 and not is_data else above
+    return min(top)
+
+
+def parse_number(text: str) -> float | None:
+    """A finite number as any locale types it. A lone comma is a decimal comma, and 85% is 85."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip().removesuffix("%").strip()
+    if len(text) > 40:
+        return None
+    if grouped := _THOUSANDS.match(text):
+        text = text.replace(grouped[1], "")
+    text = text.replace(",", ".")
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def plain(text: str) -> str:
+    """Lower case, without accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).casefold().translate(_STROKES)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def fold(text: str) -> str:
     """Lower-case words without accents or punctuation, for forgiving comparisons."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return " ".join(re.findall(r"[^\W_]+", plain.casefold()))
+    return " ".join(_WORD.findall(plain(text)))
