@@ -1,0 +1,129 @@
+"""The `risk` command."""
+
+import json
+from enum import StrEnum
+from math import isnan
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from formbot.words import listed
+
+if TYPE_CHECKING:
+    from formbot.risk.assessment import Assessment
+
+
+class Method(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+def risk(
+    source: Annotated[str, typer.Argument(help="This year's gradebook: a spreadsheet's link, or a file.")],
+    train: Annotated[
+        str, typer.Option(metavar="PAST", help="Last year's gradebook: a link, a file, or a tab in SOURCE.")
+    ],
+    outcome: Annotated[
+        str, typer.Option(metavar="COLUMN", help="The column of PAST that holds the results.")
+    ],
+    fail: Annotated[
+        str, typer.Option(metavar="VALUES", help="The results that count as failing, such as D,F,W.")
+    ] = "",
+    pass_mark: Annotated[float | None, typer.Option(metavar="N", help="The lowest mark that passes.")] = None,
+    features: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMNS", help="Use only these columns, separated by commas.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMNS", help="Leave these columns out.")
+    ] = None,
+    recall: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="The share of failures to find.", show_default="0.9")
+    ] = None,
+    capacity: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Flag just this many: as many as you can help.")
+    ] = None,
+    method: Annotated[
+        Method, typer.Option(case_sensitive=False, help="paper: one 60/20/20 split and a threshold of 0.4.")
+    ] = Method.DEFAULT,
+    tab: Annotated[str | None, typer.Option(metavar="NAME", help="This year's tab in SOURCE.")] = None,
+    train_tab: Annotated[str | None, typer.Option(metavar="NAME", help="Last year's tab in PAST.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The .xlsx to write the tabs to.")] = None,
+    credentials: Annotated[Path | None, typer.Option(metavar="FILE", help="A Google key file.")] = None,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Decides how students are split for testing.")
+    ] = 0,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what was found, and write nothing.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Flag the students who may need help, by learning from last year's gradebook.
+
+    Example: formbot risk this-year.csv --train last-year.csv --outcome "Final Score" --pass-mark 50
+    """
+    from formbot.early_warning import warn
+    from formbot.risk.assessment import Request
+
+    request = Request(
+        outcome=outcome,
+        fail=[value.strip() for value in fail.split(",") if value.strip()],
+        pass_mark=pass_mark,
+        features=features or (),
+        ignore=ignore or (),
+        method=method.value,
+        recall=recall,
+        capacity=capacity,
+        seed=seed,
+    )
+    assessment, link = warn(
+        source,
+        train,
+        request,
+        tab=tab,
+        train_tab=train_tab,
+        out=out,
+        credentials=credentials,
+        dry_run=dry_run,
+    )
+    if as_json:
+        typer.echo(json.dumps({**_figures(assessment), "written": not dry_run, "link": link}, indent=2))
+    else:
+        ending = (
+            f"Dry run: nothing was written to {link}" if dry_run else f"The list is in Early warning: {link}"
+        )
+        typer.echo("\n".join([*_account(assessment), "", ending]))
+
+
+def _account(assessment: "Assessment") -> list[str]:
+    from formbot.report.risk import learnt_from, plain_words
+
+    return [
+        *plain_words(assessment),
+        "",
+        learnt_from(assessment),
+        f"Used: {listed([influence.feature.name for influence in assessment.influences])}.",
+        "Left out:",
+        *(f"  {listed(titles, 4)}: {reason}" for reason, titles in assessment.left_out.items()),
+        *(f"Note: {caution}" for caution in assessment.cautions),
+    ]
+
+
+def _figures(assessment: "Assessment") -> dict[str, object]:
+    trained, cost = assessment.trained, assessment.cost
+    figures = {"auc": trained.trial.auc, "log_loss": trained.trial.log_loss}
+    figures |= {"recall": cost.recall, "precision": cost.precision, "error": cost.error}
+    return {
+        "students": len(assessment.forecasts),
+        "flagged": assessment.flagged,
+        "threshold": assessment.threshold,
+        "past_students": len(assessment.failed),
+        "past_failures": int(assessment.failed.sum()),
+        "method": assessment.request.method,
+        "model": trained.recipe.shape,
+        "strength": trained.recipe.strength,
+        **{name: None if isnan(figure.value) else figure._asdict() for name, figure in figures.items()},
+        "used": [influence.feature.name for influence in assessment.influences],
+        "left_out": {title: why for why, titles in assessment.left_out.items() for title in titles},
+        "cautions": assessment.cautions,
+    }

@@ -1,0 +1,259 @@
+"""The Early warning and Risk model tabs."""
+
+from dataclasses import replace
+from math import isnan
+
+from formbot.report.layout import (
+    BODY,
+    HEADER,
+    HINT,
+    LEAD,
+    TITLE,
+    WARN,
+    WRAPPED,
+    Report,
+    filled,
+    fit_heights,
+    number,
+    width_for,
+)
+from formbot.risk.assessment import Assessment
+from formbot.risk.figures import Cost, Estimate, cost_of, log_loss
+from formbot.risk.model import STRENGTHS
+from formbot.words import counted, listed
+from formbot.workbook.page import Cell, Page, Style, Value
+
+CENTRED = Style(align="center")
+WIDTHS = (270, 120, 120, 120, 120, 120, 120)
+
+
+def risk_pages(assessment: Assessment) -> list[Page]:
+    return [_warning_page(assessment), _model_page(assessment)]
+
+
+def plain_words(assessment: Assessment) -> list[str]:
+    """How many are flagged and what that costs. It names nobody, so the terminal shows it too."""
+    cost, students = assessment.cost, len(assessment.forecasts)
+    lines = [f"Flagged: {assessment.flagged:,} of {counted(students, 'student')}."]
+    if not isnan(cost.precision.value):
+        lines.append(f"Of 10 flagged, {_in_ten(1 - cost.precision.value)} would have passed anyway.")
+    lines.append(
+        f"Of 10 who go on to fail, {_in_ten(cost.recall.value)} would be flagged, if this year is like last."
+    )
+    if assessment.request.capacity is None and assessment.flagged > max(10, students / 3):
+        lines.append(
+            "If that is more than you can help, start from the top, or set a number with --capacity."
+        )
+    return lines
+
+
+def learnt_from(assessment: Assessment) -> str:
+    failed = assessment.failed
+    return (
+        f"Learnt from {counted(len(failed), 'student')} in {assessment.past_title}, of whom {failed.sum():,}"
+        f" ({failed.mean():.0%}) failed: {assessment.failing}."
+    )
+
+
+def _in_ten(share: float) -> str:
+    return "fewer than 1" if share < 0.05 else "nearly all" if share >= 0.95 else f"about {share * 10:.0f}"
+
+
+def _warning_page(assessment: Assessment) -> Page:
+    students = [forecast.student for forecast in assessment.forecasts]
+    widths = [
+        width_for([student.name for student in students]),
+        width_for([student.id for student in students]),
+        70,
+        80,
+        width_for([forecast.why for forecast in assessment.forecasts], 200, 680),
+    ]
+    page = Page("Early warning", widths=widths, frozen_rows=1)
+    middle = replace(HEADER, align="center")
+    page.rows.append(
+        [
+            Cell("Name", HEADER),
+            Cell("ID", HEADER),
+            Cell("Risk", middle),
+            Cell("Flagged", middle),
+            Cell("Why", HEADER),
+        ]
+    )
+    for student, risk, flagged, why in assessment.forecasts:
+        cells = (
+            Cell(student.name, BODY),
+            Cell(student.id, BODY),
+            number(risk),
+            Cell(flagged, CENTRED),
+            Cell(why, WRAPPED),
+        )
+        page.rows.append([_marked(cell) if flagged else cell for cell in cells])
+    return fit_heights(page)
+
+
+def _marked(cell: Cell) -> Cell:
+    return cell._replace(style=filled(cell.style, WARN))
+
+
+def _model_page(assessment: Assessment) -> Page:
+    report = Report("Risk model", WIDTHS)
+    headline, *costs = plain_words(assessment)
+    report.say(headline, TITLE)
+    for line in costs:
+        report.say(line, LEAD)
+    report.say(learnt_from(assessment))
+    report.say(
+        "A risk of 0.70 means that about 7 in 10 students with such marks failed. A flag is a reason to"
+        " get in touch, not a verdict. Keep these tabs from students, and keep your notes elsewhere:"
+        " each run rewrites both tabs.",
+        HINT,
+    )
+    if assessment.cautions:
+        report.heading("Worth a look")
+        for caution in assessment.cautions:
+            report.say(caution, filled(WRAPPED, WARN))
+    _columns(report, assessment)
+    _trust(report, assessment)
+    _thresholds(report, assessment)
+    _learning_curve(report, assessment)
+    _method(report, assessment)
+    return report.done()
+
+
+def _columns(report: Report, assessment: Assessment) -> None:
+    report.heading("What the warning rests on", "Influence is how much each column moves this year's risks.")
+    centred = replace(HEADER, align="center")
+    report.table(
+        ["Column", "Influence", Cell("Warning sign", centred), Cell("Last year's column", HEADER, 4)],
+        [
+            [feature.name, number(share, "0%"), Cell(sign, CENTRED), Cell(feature.past.title, WRAPPED, 4)]
+            for feature, share, sign in assessment.influences
+        ],
+    )
+    report.heading("Left out")
+    report.table(
+        [Cell("Columns", HEADER, 3), Cell(), Cell(), Cell("Why", HEADER, 4)],
+        [
+            [Cell(listed(titles, 40), WRAPPED, 3), Cell(), Cell(), Cell(reason, WRAPPED, 4)]
+            for reason, titles in assessment.left_out.items()
+        ],
+    )
+
+
+def _trust(report: Report, assessment: Assessment) -> None:
+    trial, cost = assessment.trained.trial, assessment.cost
+    report.heading(
+        "How far to trust it",
+        f"Measured on {len(trial.failed):,} of last year's students, each hidden from the model while"
+        " it was chosen and fitted. The range is a 95% interval."
+        " A new class or new assignments can do worse than this.",
+    )
+
+    def row(name: str, figure: Estimate, pattern: str, meaning: str) -> list[Value | Cell]:
+        return [name, *(number(value, pattern) for value in figure), Cell(meaning, HINT, 3)]
+
+    share = trial.failed.mean()
+    guess = log_loss(trial.risk * 0 + share, trial.failed).value
+    report.table(
+        ["Measure", "Value", "Could be as low as", "Could be as high as", Cell("Meaning", HEADER, 3)],
+        [
+            row("Failures found (recall)", cost.recall, "0%", "Of those who failed, the share flagged."),
+            row(
+                "Flags that were right (precision)",
+                cost.precision,
+                "0%",
+                f"Flagging at random gives {share:.0%}.",
+            ),
+            row("Wrong either way (error)", cost.error, "0%", "Flagged but passed, or failed unflagged."),
+            row("Order of the list (AUC)", trial.auc, "0.00", "0.50 is chance; 1.00 is perfect."),
+            row(
+                "Error in the risks (log loss)",
+                trial.log_loss,
+                "0.00",
+                f"Lower is better; with no marks it is {guess:.2f}.",
+            ),
+        ],
+    )
+
+
+def _thresholds(report: Report, assessment: Assessment) -> None:
+    trial = assessment.trained.trial
+    report.heading(
+        "Flagging more or fewer",
+        "A lower threshold finds more of those who fail, and flags more who would have passed. The marked"
+        " row is in use; change it with --recall or --capacity."
+        " F1 combines recall and precision; higher is better.",
+    )
+
+    def row(threshold: float, flagged: int, cost: Cost) -> list[Cell]:
+        shares = (number(figure.value, "0%") for figure in (cost.recall, cost.precision, cost.error))
+        return [number(threshold), Cell(flagged, CENTRED), *shares, number(cost.f1)]
+
+    rows = {
+        threshold: row(
+            threshold,
+            sum(forecast.risk >= threshold for forecast in assessment.forecasts),
+            cost_of(trial.risk >= threshold, trial.failed),
+        )
+        for threshold in (step / 10 for step in range(1, 10))
+    }
+    rows[assessment.threshold] = [
+        *map(_marked, row(assessment.threshold, assessment.flagged, assessment.cost))
+    ]
+    report.table(
+        [
+            "Threshold: flag from this risk up",
+            "Flagged this year",
+            "Failures found (recall)",
+            "Flags right (precision)",
+            "Wrong either way (error)",
+            "F1",
+        ],
+        [rows[threshold] for threshold in sorted(rows)],
+    )
+
+
+def _learning_curve(report: Report, assessment: Assessment) -> None:
+    curve = assessment.trained.curve
+    report.heading(
+        "Would more past students help?",
+        "Probably: the model still does better on the students that it learnt from than on others."
+        " Put several years in one gradebook."
+        if curve[-1].unseen > 1.1 * curve[-1].seen
+        else "Not much: the model does about as well on new students as on those that it learnt from."
+        " More marks would help more.",
+    )
+    table = report.table(
+        ["Students learnt from", "Error on those students", "Error on other students"],
+        [[students, number(seen, "0.000"), number(unseen, "0.000")] for students, seen, unseen in curve],
+    )
+    report.chart(
+        "line",
+        "Learning curve",
+        table.strip(0),
+        [table.strip(1), table.strip(2)],
+        domain_title="Students learnt from",
+        value_title="Error (log loss)",
+    )
+
+
+def _method(report: Report, assessment: Assessment) -> None:
+    trained, request = assessment.trained, assessment.request
+    how = "a single 60/20/20 split" if request.method == "paper" else "repeated stratified cross-validation"
+    report.heading(
+        "For the statistically minded",
+        f"Logistic regression on z-scores, after Đambić, Krajcar and Bele (2016), chosen by {how} with seed"
+        f" {request.seed}: the {trained.recipe.shape} model, at strength {trained.recipe.strength:g}."
+        " Below is the validation log loss of each model tried.",
+    )
+    chosen = trained.recipe.shape, trained.recipe.strength
+    rows = []
+    for step, strength in enumerate(STRENGTHS):
+        cells = {shape: number(losses[step], "0.0000") for shape, losses in trained.losses.items()}
+        rows.append(
+            [
+                number(strength),
+                *(_marked(c) if (shape, strength) == chosen else c for shape, c in cells.items()),
+            ]
+        )
+    report.table(["Regularisation strength", *(shape.capitalize() for shape in trained.losses)], rows)

@@ -1,0 +1,1 @@
+"""Early warning: last year's gradebook in, this year's risks out."""

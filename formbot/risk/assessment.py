@@ -1,0 +1,219 @@
+"""Two gradebooks in; each student's risk, and how far to trust it, out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from formbot.arrays import Bools, Floats
+from formbot.errors import FormbotError, UsageError
+from formbot.risk import guards
+from formbot.risk.cells import is_blank
+from formbot.risk.columns import Feature, choose_columns, no_such_column
+from formbot.risk.figures import Cost, cost_of
+from formbot.risk.gradebook import Column, Gradebook, Student
+from formbot.risk.outcome import read_outcome
+from formbot.risk.reasons import Influence, explain
+from formbot.risk.training import Trained, as_in_paper, cross_validated
+
+FEWEST_STUDENTS = 40
+FEWEST_OF_EACH = 10  # who failed, and who passed
+LEAST_AUC = 0.6
+USUAL_RECALL = 0.9
+
+
+@dataclass(frozen=True)
+class Request:
+    outcome: str
+    fail: Sequence[str] = ()
+    pass_mark: float | None = None
+    features: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    method: Literal["default", "paper"] = "default"
+    recall: float | None = None
+    capacity: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.recall is not None:
+            if not 0 < self.recall <= 1:
+                raise UsageError(f"--recall {self.recall:g} is not a share.", "For 90%, write --recall 0.9.")
+            if self.capacity is not None:
+                raise UsageError("--recall and --capacity both decide how many are flagged.", "Give one.")
+            if self.method == "paper":
+                raise UsageError("--method paper flags at a risk of 0.4.", "Leave out --recall.")
+
+    @property
+    def aim(self) -> float:
+        return self.recall or USUAL_RECALL
+
+
+class Forecast(NamedTuple):
+    student: Student
+    risk: float
+    flagged: bool
+    why: str
+
+
+@dataclass(frozen=True)
+class Assessment:
+    request: Request
+    forecasts: list[Forecast]  # highest risk first
+    threshold: float
+    cost: Cost  # of flagging this way, among last year's unseen students
+    trained: Trained
+    past_title: str
+    failed: Bools  # last year
+    failing: str  # what counted as failing
+    influences: list[Influence]
+    left_out: dict[str, list[str]]  # titles, by reason
+    cautions: list[str]  # they name no student
+
+    @property
+    def flagged(self) -> int:
+        return sum(forecast.flagged for forecast in self.forecasts)
+
+
+def assess(past: Gradebook, now: Gradebook, request: Request) -> Assessment:
+    outcome = read_outcome(_outcome_column(past, request.outcome), request.fail, request.pass_mark)
+    settled = [row for row, verdict in enumerate(outcome.failed) if verdict is not None]
+    failed = np.array([outcome.failed[row] for row in settled], bool)
+    _check_enough(failed, outcome.column)
+    features, left_out = choose_columns(
+        past.of(settled), now, outcome.column.of(settled), failed, request.features, request.ignore
+    )
+    if not features:
+        raise _nothing_to_use(left_out)
+
+    before, after = zip(*(feature.matrices() for feature in features), strict=True)
+    marks = np.hstack(before)
+    order = np.lexsort((*marks.T, failed))  # so that the order of the rows changes nothing
+    trained = _train(marks[order], failed[order], request)
+
+    # Rounded, so that students with the same marks tie exactly.
+    risk = trained.model.risk(np.hstack(after)).round(9)
+    ranked = sorted(range(len(risk)), key=lambda row: (-risk[row], now.students[row]))
+    threshold, trial = trained.threshold, trained.trial
+    flagged, tried = risk >= threshold - 1e-9, trial.flagged
+    if request.capacity is not None:
+        flagged = np.isin(np.arange(len(risk)), ranked[: request.capacity])
+        threshold = float(risk[flagged].min())
+        places = np.argsort(np.argsort(-trial.risk, kind="stable"), kind="stable")
+        tried = places < max(1, round(flagged.mean() * len(trial.failed)))
+
+    whys, influences = explain(trained.model, features, failed, flagged)
+    cautions = [*_about_students(past, now, len(settled)), *_about_marks(features)]
+    if tied := int((risk[~flagged] == threshold).sum()):
+        cautions.append(f"The list ends in a tie: {tied} not flagged have the same risk as the last who is.")
+    if (failures := int(trial.failed.sum())) < 30:
+        cautions.append(f"Only {failures} of those tested had failed, so the figures are rough.")
+    return Assessment(
+        request=request,
+        forecasts=[
+            Forecast(now.students[row], float(risk[row]), bool(flagged[row]), whys[row]) for row in ranked
+        ],
+        threshold=threshold,
+        cost=cost_of(tried, trial.failed),
+        trained=trained,
+        past_title=past.title,
+        failed=failed,
+        failing=f"{outcome.column.title} was {outcome.rule}",
+        influences=influences,
+        left_out=left_out,
+        cautions=cautions,
+    )
+
+
+def _outcome_column(past: Gradebook, title: str) -> Column:
+    found = past.named(title)
+    if not found:
+        raise FormbotError([no_such_column("--outcome", title, past)])
+    if len(found) > 1:
+        choices = " or ".join(f'"{column.title}" ({column.place})' for column in found)
+        raise FormbotError(f"--outcome could mean {choices}.", "Give one column's own, full title.")
+    return found[0]
+
+
+def _check_enough(failed: Bools, outcome: Column) -> None:
+    failures, passes = int(failed.sum()), int((~failed).sum())
+    if len(failed) >= FEWEST_STUDENTS and min(failures, passes) >= FEWEST_OF_EACH:
+        return
+    few = "students" if len(failed) < FEWEST_STUDENTS else "failures" if failures < passes else "passes"
+    raise FormbotError(
+        f'Too few {few} to learn from: by "{outcome.title}", {failures} failed and {passes} passed.'
+        f" It takes {FEWEST_STUDENTS} students, with {FEWEST_OF_EACH} of each.",
+        "Check --outcome, --fail and --pass-mark, or put several years in one gradebook.",
+        outcome.place,
+    )
+
+
+def _nothing_to_use(left_out: dict[str, list[str]]) -> FormbotError:
+    lines = [f"  {', '.join(found[:6])}{', …' * (len(found) > 6)}: {why}" for why, found in left_out.items()]
+    return FormbotError(
+        "\n".join(["No column can be used for a warning.", *lines, ""])
+        + "Run again once the first marks are in, under the same titles as last year."
+    )
+
+
+def _train(marks: Floats, failed: Bools, request: Request) -> Trained:
+    rng = np.random.default_rng(request.seed)
+    if request.method == "paper":
+        trained = as_in_paper(marks, failed, rng)
+    else:
+        trained = cross_validated(marks, failed, request.aim, rng)
+    ranking = trained.ranking
+    if ranking.value < LEAST_AUC or ranking.low <= 0.5:
+        raise FormbotError(
+            "These marks predict last year's results no better than chance, or too little to rely on"
+            f" (AUC {ranking.value:.2f}, between {ranking.low:.2f} and {ranking.high:.2f}; chance is 0.50).",
+            "No list was made. Run again when more marks are in, or put several years in one gradebook.",
+        )
+    return trained
+
+
+def _about_students(past: Gradebook, now: Gradebook, settled: int) -> Iterator[str]:
+    if missing := len(past.students) - settled:
+        yield (
+            f"Left out for having no result: {missing} of last year's students."
+            " If they withdrew, write Withdrawn as their result."
+        )
+    if doubled := sum(count > 1 for count in Counter(now.students).values()):
+        yield f"On several rows with different marks, and so listed more than once: {doubled} of this class."
+    if [column.cells for column in past.columns[:3]] == [column.cells for column in now.columns[:3]] and (
+        past.students == now.students
+    ):
+        yield "Both gradebooks list the same students, so these risks are hindsight, not a forecast."
+
+
+def _about_marks(features: Sequence[Feature]) -> Iterator[str]:
+    for feature in features:
+        past, now, name = feature.past, feature.now, feature.name
+        if feature.converted_from:
+            yield (
+                f'"{name}" is on another scale this year: out of {now.out_of:g},'
+                f" not {feature.converted_from:g}. Last year's marks were converted."
+            )
+        if past.written_as == "text" or past.lateness:
+            continue
+        for year in (past, now):
+            odd = sum(
+                not is_blank(cell) for cell, read in zip(year.cells, year.filled, strict=True) if not read
+            )
+            if odd:
+                yield f'{year.place}: text that is not a mark counts as no mark in "{name}" ({odd} in all).'
+        if past.filled.all() and not now.filled.all():
+            yield f'Nobody lacked "{name}" last year, so a blank there this year counts as a weak entry.'
+        elif past.filled.mean() - now.filled.mean() > 0.1 and guards.differ(past.filled, now.filled):
+            yield (
+                f'{1 - now.filled.mean():.0%} have no "{name}",'
+                f" against {1 - past.filled.mean():.0%} last year."
+                " If it is still being marked, run again afterwards."
+            )
+        old, new = (year.values[~np.isnan(year.values)] for year in (past, now))
+        if len(new) >= 10 and len(old) and abs(new.mean() - old.mean()) > 0.75 * max(old.std(), new.std()):
+            yield (
+                f'"{name}" averages {new.mean():.3g} this year, against {old.mean():.3g} last year.'
+                " If the work or the marking changed, trust the order of the list more than the risks."
+            )

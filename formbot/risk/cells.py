@@ -1,0 +1,60 @@
+"""A column's cells as numbers. A missing mark is NaN, never zero."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from formbot.arrays import Floats
+from formbot.intake.table import fold, parse_number
+
+NO_MARK = {
+    *("", "n a", "na", "nan", "null", "missing", "absent", "abs", "ab", "dns", "dnf", "ns", "no show"),
+    *("did not sit", "not submitted", "no submission", "ungraded", "not graded", "needs grading"),
+}
+EXCUSED = {"ex", "exc", "excused", "exempt", "exempted", "waived"}
+YES_NO = {
+    **dict.fromkeys(("yes", "y", "true", "complete", "completed", "done", "submitted", "present"), 1.0),
+    **dict.fromkeys(("pass", "passed", "satisfactory", "oui", "ja", "si", "sí", "x", "✓"), 1.0),
+    **dict.fromkeys(("no", "n", "false", "incomplete", "absent", "fail", "failed"), 0.0),
+    **dict.fromkeys(("not submitted", "unsatisfactory", "non", "nein"), 0.0),
+}
+LETTERS = {
+    letter + sign: points + step
+    for letter, points in zip("abcdef", (4, 3, 2, 1, 0.5, 0), strict=True)
+    for sign, step in (("", 0), ("+", 0.3), ("-", -0.3))
+}
+SCALES: dict[str, Mapping[str, float]] = {"yes or no": YES_NO, "letter grades": LETTERS}
+_DURATION = re.compile(r"(?:(\d+) days?, )?(\d+):(\d\d)(?::\d\d)?")
+
+
+def is_blank(cell: str) -> bool:
+    return fold(cell) in NO_MARK and cell != "✓"
+
+
+def read_marks(cells: Sequence[str]) -> tuple[str, Floats]:
+    """How the column is written ("numbers", one of SCALES, or "text"), and each cell's value."""
+    distinct, which, counts = np.unique(np.array(cells, object), return_inverse=True, return_counts=True)
+    given = np.array([not is_blank(cell) and fold(cell) not in EXCUSED for cell in distinct], bool)
+    readings = {"numbers": [number(cell) for cell in distinct]} | {
+        name: [scale.get(cell.casefold()) for cell in distinct] for name, scale in SCALES.items()
+    }
+    for name, reading in readings.items():
+        values = np.array(reading, float)
+        # Remarks such as "ill" or "W" do not turn a column of marks into text.
+        read = given & ~np.isnan(values)
+        if counts[read].sum() >= (0.4 if name == "numbers" and read.sum() > 5 else 0.7) * counts[given].sum():
+            return name, values[which]
+    return "text", np.full(len(cells), np.nan)
+
+
+def days(cell: str) -> float:
+    """Gradescope's `225:07:02`, which a spreadsheet may have saved as `9 days, 9:07:02`."""
+    found = _DURATION.fullmatch(cell)
+    return int(found[1] or 0) + int(found[2]) / 24 + int(found[3]) / 1440 if found else np.nan
+
+
+def number(cell: str) -> float | None:
+    """Also the 85 of `85.00 %`, and the 8 of `8/10`."""
+    value = parse_number(re.sub(r"\s*(%|/ ?\d+)$", "", cell))
+    return value if value is not None and abs(value) < 1e15 else None

@@ -1,0 +1,183 @@
+"""Tests for columns that would make the model look better than it is. Each gives its reason, or ""."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import exp, lgamma
+
+import numpy as np
+
+from formbot.arrays import Bools, Floats
+from formbot.intake.table import fold
+from formbot.risk import titles
+from formbot.risk.figures import auc
+from formbot.risk.gradebook import Column
+from formbot.risk.outcome import LEFT
+
+GIVES_AWAY = "It gives the outcome away"
+
+
+def identifier(column: Column) -> str:
+    if column.assignment:
+        return ""
+    known = column.values[~np.isnan(column.values)]
+    distinct = np.unique(known)
+    serial = (
+        len(distinct) > max(20, 0.95 * len(known))
+        and (distinct % 1 == 0).all()
+        and (distinct[0] >= 10_000 or np.ptp(distinct) < 1.05 * len(distinct))
+    )
+    words = titles.words(column.title)
+    titled = titles.IDENTIFIER.search(words) and not (titles.COURSEWORK.search(words) and len(distinct) > 1)
+    return "It only says who the student is." if column.identifies or serial or titled else ""
+
+
+def sensitive(column: Column) -> str:
+    words = titles.words(column.title)
+    coursework = titles.COURSEWORK.search(words)
+    # "Essay 2: Race and gender" is a mark; "Exam accommodation" is not.
+    marked = column.assignment or (coursework and len(np.unique(column.values[column.filled])) > 3)
+    if titles.SENSITIVE.search(words) and not marked:
+        return "It is personal."
+    if titles.GROUPING.fullmatch(words) and not column.assignment:
+        return "It is a label, which means something else each year."
+    if column.written_as == "text" and not (coursework or column.assignment):
+        return "It describes the student rather than their work, and may be personal."
+    return ""
+
+
+def titled_total(column: Column) -> bool:
+    words = titles.words(titles.plain(column.title))
+    if column.assignment or (titles.EARLIER.search(words) and not column.computed):
+        return False
+    # "Quiz 1 total" is one mark.
+    running = titles.TOTAL.search(words) and not any(word.isdigit() for word in words.split())
+    return bool(column.computed or running or titles.LMS_TOTAL.search(words))
+
+
+def sums(columns: Sequence[Column]) -> set[str]:
+    """The places of columns that are a weighted sum of others, whatever they are called."""
+    numeric = [column for column in columns if column.written_as == "numbers" and not column.lateness]
+    found: set[str] = set()
+    while True:
+        rest = [column for column in numeric if column.place not in found]
+        if len(rest) < 3:
+            return found
+        marks = np.column_stack([column.values for column in rest])
+        # A sum counts a blank as zero; an average skips it, and so is a sum only in complete rows.
+        usual = np.isnan(marks).mean(axis=0) < 0.5
+        complete = ~np.isnan(marks[:, usual]).any(axis=1)
+        totals = _summed(np.nan_to_num(marks)) | _summed(np.nan_to_num(marks[complete]) * usual)
+        fresh = {c.place for c, total in zip(rest, totals, strict=True) if total and not c.assignment}
+        if not fresh:
+            return found
+        found |= fresh
+
+
+def _summed(marks: Floats) -> Bools:
+    """Each part is also its total minus the other parts, so a total is told by its positive weights."""
+    totals = np.zeros(marks.shape[1], bool)
+    varies = np.ptp(marks, axis=0) > 0 if len(marks) else totals
+    if varies.sum() < 3 or len(marks) < varies.sum() + 15:
+        return totals
+    inverse = np.linalg.inv(np.corrcoef(marks[:, varies].T) + 1e-7 * np.eye(varies.sum()))
+    own = np.diag(inverse)
+    weights = np.eye(len(own)) - inverse / own[:, None]
+    unexplained = len(marks) / (len(marks) - len(own)) / own
+    parts = (weights > 0.02) & (weights < 0.97)  # a copy of one column is no sum
+    totals[varies] = (unexplained < 2e-3) & (weights.min(axis=1) > -0.05) & (parts.sum(axis=1) > 1)
+    return totals
+
+
+def leak(column: Column, outcome: Column, failed: Bools) -> str:
+    """Whether last year's cells were written because of the outcome, rather than before it."""
+    words, filled = titles.words(titles.plain(column.title)), column.filled
+    coursework = column.assignment or titles.COURSEWORK.search(words)
+    earlier = titles.EARLIER.search(words)
+    # That nearly all who miss a test fail is an honest warning; that a record exists only for them is not.
+    records = [filled] if coursework or earlier else [filled, filled & (column.values != 0)]
+    for record in records:
+        lucky = failed.mean() ** record.sum() > 1e-4
+        if 10 <= record.sum() < len(record) / 2 and failed[record].mean() >= 0.97 and not lucky:
+            return f"{GIVES_AWAY}: last year it was filled in only for students who failed."
+
+    entries = _groups(column)
+    mirrors = [*entries, *(~group for group in entries if filled.all())]
+    mirrors += [] if coursework else [filled, ~filled]
+    results = [failed, *(result for result in _groups(outcome) if min(result.sum(), (~result).sum()) >= 10)]
+    if any(_same(group, result) for group in mirrors for result in results):
+        return f"{GIVES_AWAY}: last year it matched the results almost exactly."
+
+    status = column.written_as == "text" and LEFT & set(map(fold, set(column.cells)))
+    if (status or titles.AFTERWARDS.search(words)) and not (column.assignment or earlier):
+        return f"{GIVES_AWAY}: it records how the course ended."
+    return ""
+
+
+def too_good(column: Column, outcome: Column, failed: Bools) -> str:
+    known = ~np.isnan(column.values)
+    if min(failed[known].sum(), (~failed[known]).sum()) < 5:
+        return ""
+    both = known & ~np.isnan(outcome.values)
+    pair = np.array([column.values[both], outcome.values[both]])
+    copied = both.sum() > 20 and np.ptp(pair, axis=1).all() and abs(np.corrcoef(pair)[0, 1]) > 0.985
+    if copied or abs(auc(column.values[known][None], failed[known]).value - 0.5) > 0.485:
+        return f"{GIVES_AWAY}: alone, it told last year's results almost perfectly, as no early mark does."
+    return ""
+
+
+def _groups(column: Column) -> list[Bools]:
+    """Who has each of the commonest entries."""
+    cells = np.array([cell.casefold() for cell in column.cells], object)
+    return [cells == entry for entry, _ in Counter(sorted(cells[column.filled])).most_common(8)]
+
+
+def _same(these: Bools, those: Bools) -> bool:
+    return bool((these ^ those).sum() <= 0.06 * min(those.sum(), (~those).sum()))
+
+
+def unfinished(past: Column, now: Column) -> str:
+    """Whether this year's column is still being filled in. Some gradebooks hold zeros until then."""
+    had, have = past.filled, now.filled
+    what = "an entry"
+    if (np.nan_to_num(past.values) != 0).mean() > 0.5:
+        had, have, what = had & (past.values != 0), have & (now.values != 0), "more than zero"
+    if not have.any() or (have.mean() < 0.75 * had.mean() and differ(had, have)):
+        return (
+            f"Not filled in yet: {have.mean():.0%} of this year's class have {what},"
+            f" against {had.mean():.0%} last year."
+        )
+    return ""
+
+
+def rescaled(past: Column, now: Column) -> str:
+    """Whether much of one year lies above the other's best, which a harder test does not explain."""
+    if past.written_as != now.written_as:
+        return f"holds {now.written_as} this year and held {past.written_as} last year"
+    years = [abs(marks[np.nan_to_num(marks) != 0]) for marks in (past.values, now.values)]
+    if past.written_as != "numbers" or past.lateness or min(map(len, years)) < 3:
+        return ""
+    smaller, larger = sorted(years, key=_top)
+    # Where the export states the maximum, only a gross difference overrules it.
+    ratio, share = (1.8, 0.5) if past.out_of and now.out_of else (1.18, 0.2)
+    beyond = larger > _top(smaller)
+    wide = _top(larger) >= ratio * _top(smaller) and beyond.mean() >= share
+    if wide and differ(beyond, smaller > _top(smaller)):
+        return f"goes up to about {_top(years[1]):.3g} this year, but to about {_top(years[0]):.3g} last year"
+    return ""
+
+
+def _top(marks: Floats) -> float:
+    return float(np.quantile(marks, 0.97, method="nearest"))
+
+
+def differ(more: Bools, fewer: Bools) -> bool:
+    """Whether the first share exceeds the second by more than chance would (one time in 1,000)."""
+    total, hits = len(more) + len(fewer), int(more.sum() + fewer.sum())
+    # Fisher's exact test, since a class can be very small.
+    tail = range(int(more.sum()), min(hits, len(more)) + 1)
+    ways = (_log_comb(hits, n) + _log_comb(total - hits, len(more) - n) for n in tail)
+    return sum(exp(way - _log_comb(total, len(more))) for way in ways) < 1e-3
+
+
+def _log_comb(n: int, k: int) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

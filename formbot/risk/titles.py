@@ -1,0 +1,93 @@
+"""What a column's title says about it. Patterns are matched against `words(title)`."""
+
+import re
+from functools import lru_cache
+
+from formbot.intake.table import fold
+
+_SHORT = {"hw": "homework", "hwk": "homework", "assign": "assignment", "asgn": "assignment", "wk": "week"}
+# Canvas adds "(150834)", Blackboard "[Total Pts: 10] |4711", Moodle "(Real)", and people "(20 pts)".
+_TAG = re.compile(r"\s*(\(\d+\)|\|\d+)$")
+_OUT_OF = re.compile(
+    r"(?i)\[total pts:\D*(\d+(?:\.\d+)?)[^]]*\]"
+    r"|[(\[](?:out of|max\.?|/) ?(\d+(?:\.\d+)?)[)\]]"
+    r"|[(\[](\d+(?:\.\d+)?) ?(?:pts?|points?|marks?)\.?[)\]]"
+)
+MOODLE = re.compile(r"(?i)\s*\((real|percentage|letter|feedback)\)$")
+_TERM = re.compile(r"\b(?:(?:fall|autumn|spring|summer|winter) )?20\d\d(?: (?:20)?\d\d)?\b")
+
+
+@lru_cache(4096)
+def words(title: str) -> str:
+    """`HW01_daysLate` becomes `homework 1 days late`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)", " ", title)
+    return " ".join(_SHORT.get(word, word.lstrip("0") or "0") for word in fold(spaced).split())
+
+
+def plain(title: str) -> str:
+    """The title without what the export added to it."""
+    return MOODLE.sub("", _OUT_OF.sub("", _TAG.sub("", title)).strip()) or title
+
+
+@lru_cache(4096)
+def key(title: str) -> str:
+    """What stays the same from year to year."""
+    return re.sub(r" (?!\d)", "", _TERM.sub("", words(plain(title))).strip()) or title
+
+
+@lru_cache(4096)
+def stem(title: str) -> str:
+    """A looser key, which `Assignment: Lab 1: Loops (Real)` shares with `Lab 1 - While loops`."""
+    name = plain(title).split(": ", 1)[-1] if MOODLE.search(title) else plain(title)
+    start = re.split(r":| [-–] ", name)[0]
+    return key(start if re.search(r"\d", start) else name)
+
+
+FORMS = (str.casefold, key, stem)  # from the strictest
+
+
+def out_of(title: str) -> float | None:
+    if title.casefold().endswith("(percentage)"):
+        return 100.0
+    found = _OUT_OF.search(title)
+    return float(found[found.lastindex or 0]) if found else None
+
+
+def _any_word(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
+
+
+IDENTIFIER = _any_word(
+    r"\w*name|id|sid|uid|uin|guid|netid|userid|studentid|idnumber|matri[ck]\w*",
+    r"(login|e ?mail|phone|mobile)( address| number)?$",
+    r"(student|candidate|roll|registration|reg|seat|serial|index|exam) (number|no|nr|num|code)$",
+    r"^(no|nr|num|number|index|row|unnamed 0|student)$|last downloaded",
+)
+GROUPING = re.compile(
+    r"(\w+ )?(section|group|team|cohort|term|semester|presentation|instructor|teacher|tutor|ta|grader|room)s?"
+    r"( (number|no|code))?|(academic |school )?year|class|course( code)?"
+)
+SENSITIVE = _any_word(
+    r"sex\w*|gender\w*|\w*male|wom[ae]n|pronouns?|lgbt\w*|transgender|race|racial|ethnic\w*|minority|urm",
+    r"hispanic|latin[oax]|black|white|asian|indigenous|caste|religio\w*|faith|age|birth\w*|dob|born|mature",
+    r"disab\w*|accommodations?|special (needs?|education)|iep|sen|dyslexi\w*|adhd|autis\w*|health|medical",
+    r"pregnan\w*|marital|married|romantic|relationship|alcohol|[dw]alc|drugs?|veteran|carer|dependants?",
+    r"nation\w*|citizen\w*|country|visa|international|foreign|im?migra\w*|refugee|displaced",
+    r"(first|home|native) language|esl|ell|eal|address|post ?code|postal|zip|region|rural|urban",
+    r"income|pell|financial|scholarship|bursary|debtor|tuition|free (school )?(meals?|lunch)|lunch|fsm",
+    r"imd|depriv\w*|socio\w*|ses|(first|1 st) ?gen\w*|parent\w*|mothers?|fathers?|guardian|fam\w*|[mfp]edu",
+    r"sexe|sexo|genero|geschlecht|edad|alter",
+)
+COURSEWORK = _any_word(
+    r"quiz\w*|tests?|exams?|midterm|homework|assignments?|labs?|projects?|essays?|papers?|reports?|readings?",
+    r"problem sets?|exercises?|scores?|marks?|grades?|attend\w*|absen\w*|participation|submi\w*|engagement",
+    r"miss\w*|late|sat",
+)
+EARLIER = _any_word(r"prev\w*|prior|past|before|last (year|term|semester)|entry|admissions?|school|c?gpa")
+TOTAL = _any_word(r"\w*totals?|gesamt|sum|average|avg|mean|overall|cumulative|running|so far|to date|rank")
+LMS_TOTAL = re.compile(r"\b(current|final|override) (score|points|grade)\b|\bcourse total\b")
+AFTERWARDS = _any_word(
+    r"(un|de) ?(regist|enrol)\w*|withdr[ae]w\w*|drop ?outs?|(dropped|drop) (out|date|day|week)|re ?sits?",
+    r"(final|course) (result|outcome|status|mark)|letter grade|pass fail|credits? (earned|awarded)",
+    r"^(outcome|result|passed|failed|dropped|graduated)$",
+)

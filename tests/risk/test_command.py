@@ -1,0 +1,135 @@
+import json
+from pathlib import Path
+
+import pytest
+import typer
+from openpyxl import Workbook, load_workbook
+from typer.testing import CliRunner
+
+from formbot.cli.risk import risk
+from formbot.errors import FormbotError
+from tests.risk.books import canvas, make_class, save, typed
+
+PAST, NOW = make_class(1, 100), make_class(2, 30, finished=False)
+# The paper's method is the quicker, and these tests are about reading and writing.
+QUICK = ("--outcome", "Result", "--method", "paper")
+
+app = typer.Typer()
+app.command()(risk)
+
+
+def run(*arguments):
+    result = CliRunner().invoke(app, list(arguments), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+@pytest.fixture
+def files():
+    return save(Path("now.csv"), typed(NOW)), "--train", save(Path("past.csv"), typed(PAST))
+
+
+@pytest.fixture
+def sheet(google):
+    book = google.create(typed(NOW), title="Gradebook", tab="2026")
+    book.add_tab("2025", typed(PAST))
+    book.add_tab("Notes", [["Name", "Remark"], ["Ada", "Back in May"]])
+    return book
+
+
+def listed_ids(path):
+    return sorted(row[1] for row in list(load_workbook(path)["Early warning"].values)[1:])
+
+
+def test_two_exports_give_a_workbook_and_the_terminal_names_nobody():
+    rows = canvas(NOW)
+    rows[3][0] = "=HYPERLINK(1)"
+    source, past = save(Path("now.csv"), rows), save(Path("past.csv"), canvas(PAST))
+    before = Path(source).read_bytes()
+    printed = run(source, "--train", past, "--outcome", "final score", "--pass-mark", "55")
+    assert "Of 10 flagged, about" in printed
+    assert printed.endswith("now-risk.xlsx\n")
+    assert "S02" not in printed
+    assert Path(source).read_bytes() == before
+
+    book = load_workbook("now-risk.xlsx")
+    header, *body = book["Early warning"].values
+    assert book.sheetnames == ["Early warning", "Risk model"]
+    assert header == ("Name", "ID", "Risk", "Flagged", "Why")
+    assert sorted(row[1] for row in body) == NOW.ids
+    assert 1 >= body[0][2] > body[-1][2] >= 0
+    assert (body[0][3], body[-1][3]) == (True, False)
+    assert [cell.data_type for cell in book["Early warning"]["A"] if cell.value[0] == "="] == ["s"]
+    words = " ".join(str(cell) for row in book["Risk model"].values for cell in row)
+    for phrase in ("Final Score was under 55", "running total", "Threshold", "F1", "40.96"):
+        assert phrase in words
+    assert len(book["Risk model"]._charts) == 1
+
+
+def test_a_second_run_rewrites_the_same_tabs(files):
+    run(*files, *QUICK, "--out", "help.xlsx")
+    run(*files, *QUICK, "--out", "help.xlsx", "--capacity", "4")
+    book = load_workbook("help.xlsx")
+    assert book.sheetnames == ["Early warning", "Risk model"]
+    assert sum(row[3] is True for row in book["Early warning"].values) == 4
+
+
+def test_a_dry_run_gives_the_figures_and_writes_nothing(files):
+    printed = run(*files, *QUICK, "--dry-run", "--json")
+    figures = json.loads(printed)
+    assert (figures["students"], figures["threshold"], figures["written"]) == (30, 0.4, False)
+    assert figures["auc"]["low"] < figures["auc"]["value"] <= figures["auc"]["high"]
+    assert "S02" not in printed
+    assert not list(Path().glob("*.xlsx"))
+
+
+def test_both_years_may_be_tabs_of_one_file():
+    book = Workbook()
+    for title, rows in {"2025": typed(PAST), "2026": typed(NOW), "2024": typed(make_class(3))}.items():
+        tab = book.create_sheet(title)
+        for row in rows:
+            tab.append(row)
+    book.save("grades.xlsx")
+    with pytest.raises(FormbotError, match=r'any of "2025", "2024". Choose with --train-tab'):
+        run("grades.xlsx", "--train", "grades.xlsx", *QUICK)
+    with pytest.raises(FormbotError, match=r'any of "2026", "2024". Choose with --tab'):
+        run("grades.xlsx", "--train", "2025", *QUICK)
+    with pytest.raises(FormbotError, match='no file or tab "2023"'):
+        run("grades.xlsx", "--train", "2023", *QUICK)
+    run("grades.xlsx", "--train", "grades.xlsx", "--train-tab", "2025", "--tab", "2026", *QUICK)
+    assert listed_ids("grades-risk.xlsx") == NOW.ids
+
+
+def test_a_private_spreadsheet_gets_the_tabs_in_one_write(google, sheet):
+    before = sheet.contents()
+    assert run(sheet.url, "--train", "2025", *QUICK).endswith(sheet.url + "\n")
+    rows = sheet.get("Early warning").records()
+    assert sorted(row["ID"] for row in rows) == NOW.ids
+    assert {row["Flagged"] for row in rows} == {"TRUE", "FALSE"}
+    assert before.items() <= sheet.contents().items()
+    assert len(google.writes) == 1
+
+
+def test_last_year_may_be_another_spreadsheet_whose_link_picks_the_tab(google, sheet):
+    past = google.create(typed(make_class(3, 60)), tab="2024")
+    link = f"{past.url}#gid={past.add_tab('Autumn', typed(PAST)).id}"
+    assert "100 students in Autumn" in run(sheet.url, "--tab", "2026", "--train", link, *QUICK)
+    assert past.titles == ["2024", "Autumn"]
+
+
+@pytest.mark.parametrize(
+    ("expose", "message"),
+    [
+        (lambda book: book.share_by_link(), "open to anyone with the link"),
+        (lambda book: book.share_with_domain("example.edu"), "open to everyone at example.edu"),
+        (lambda book: setattr(book, "editors_can_share", False), "sharing cannot be read"),
+        (lambda book: book.google.disabled.add("drive"), "sharing cannot be read"),
+    ],
+)
+def test_risks_are_not_written_where_others_may_see_them(google, sheet, expose, message):
+    expose(sheet)
+    with pytest.raises(FormbotError, match=message):
+        run(sheet.url, "--train", "2025", *QUICK)
+    run(sheet.url, "--train", "2025", *QUICK, "--out", "risk.xlsx")
+    assert not google.writes
+    assert listed_ids("risk.xlsx") == NOW.ids
