@@ -28,16 +28,28 @@ class Finding:
         return f"{self.place}: {words}" if self.place else words
 
 
+def mistake(place: str, problem: str, remedy: str) -> Finding:
+    """Something that only the instructor can put right."""
+    return Finding(place, problem, remedy, severity=Severity.FIX)
+
+
 class FormbotError(Exception):
     """The input or the set-up needs fixing. Nothing was written."""
 
     exit_code = 3
+    private = False  # whether the message can hold students' names or answers
 
     def __init__(self, problems: str | Iterable[Finding], remedy: str = "", place: str = "") -> None:
         if isinstance(problems, str):
-            problems = [Finding(place, problems, remedy, severity=Severity.FIX)]
+            problems = [mistake(place, problems, remedy)]
         self.findings = tuple(problems)
         super().__init__("\n".join(map(str, self.findings)))
+
+    def for_logs(self) -> str:
+        if not self.private:
+            return str(self)
+        places = ", ".join(dict.fromkeys(finding.place for finding in self.findings if finding.place))
+        return f"Problems to fix: {len(self.findings)}" + (f", at {places}." if places else ".")
 
 
 class NoResponsesError(FormbotError):

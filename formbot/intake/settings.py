@@ -1,7 +1,17 @@
-"""The instructor's choices for a class."""
+"""The instructor's choices for a class, and the rows of Settings that hold them."""
 
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
+from typing import Any
+
+from formbot.errors import Finding, mistake
+from formbot.intake.deadline import read_deadline
+from formbot.intake.grid import Grid, read_grid
+from formbot.intake.table import fold
+from formbot.limits import MAX_STUDENTS
+from formbot.workbook.base import Tab
 
 FOCUSES = ("balanced", "schedule", "style", "skills", "requests", "gpa")
 MODELS = ("formbot", "kmeans", "ward", "hungarian", "gmm", "kropko")
@@ -26,3 +36,139 @@ class Settings:
     tab: str = ""
     publish_to: str = ""
     action: str = ""
+
+
+def is_yes(text: str) -> bool | None:
+    """A tick or a typed answer; None if it is neither yes nor no. Sheets shows TRUE in its locale."""
+    if fold(text) in ("true", "yes", "y", "1", "x", "on", "wahr", "vrai", "verdadero", "verdadeiro", "vero"):
+        return True
+    if fold(text) in ("false", "no", "n", "0", "off", "falsch", "faux", "falso"):
+        return False
+    return True if text in ("✓", "✔") else None
+
+
+def _yes_or_no(text: str) -> bool:
+    if (answer := is_yes(text)) is None:
+        raise ValueError("Choose yes or no.")
+    return answer
+
+
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        digits = re.fullmatch(r"(\d{1,10})(?:[.,]0{1,2})?", text)
+        if not digits or not least <= int(digits[1]) <= most:
+            raise ValueError(f"Give a whole number from {least:,} to {most:,}.")
+        return int(digits[1])
+
+    return read
+
+
+def _size(text: str) -> tuple[int, int]:
+    sizes = re.fullmatch(r"(\d{1,4})(?:[.,]0{1,2})?(?:\s*(?:[-–—]|to|or)\s*(\d{1,4}))?", text.lower())
+    if not sizes or not 1 <= int(sizes[1]) <= int(sizes[2] or sizes[1]):
+        raise ValueError("Give a size, such as 4, or a range, such as 3 to 5.")
+    return int(sizes[1]), int(sizes[2] or sizes[1])
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str  # the field of Settings
+    title: str
+    help: str
+    read: Callable[[str], Any] = str
+    choices: tuple[str, ...] = ()
+    default: str = ""
+    shapes_teams: bool = True  # a change needs new teams
+
+
+YES_NO = ("yes", "no")
+# fmt: off
+SETTINGS = (
+    Setting("team_size", "Team size", "A size such as 4, or a range such as 3-5. Blank means 4; for "
+            "capstones, 3 if that lets every project run.", _size),
+    Setting("teams", "Number of teams", "Optional: how many teams there are in the whole class.",
+            _whole(1, MAX_STUDENTS)),
+    Setting("gpa", "Use GPA", "If the form asks for it, spread GPAs evenly over the teams.",
+            _yes_or_no, YES_NO, "yes"),
+    Setting("focus", "Focus", "Let one preference dominate the others. Metrics compares them.",
+            choices=FOCUSES, default="balanced"),
+    Setting("within_sections", "Keep within sections", "No lets a team have members from several sections.",
+            _yes_or_no, YES_NO, "yes"),
+    Setting("meeting_minutes", "Minimum meeting length", "In minutes. Blank means that any one time on the "
+            "form is long enough.", _whole(1, 1440)),
+    Setting("meetings", "Meetings a week", "On how many days a week a team must be able to meet.",
+            _whole(1, 7), default="1"),
+    Setting("model", "Model", "formbot's own optimiser, or one of the published methods shown in Metrics.",
+            choices=MODELS, default="formbot"),
+    Setting("objective", "Objective", "For capstones. fair protects the worst-off, total gives the best "
+            "sum, and first-choices gives the most first choices.", choices=OBJECTIVES, default="fair"),
+    Setting("goals_first", "Teams before projects", "For capstones. Yes puts avoid requests and a time to "
+            "meet ahead of project choices.", _yes_or_no, YES_NO, "no"),
+    Setting("seed", "Seed", "The same answers, settings and seed give the same teams. Change it to draw "
+            "again.", _whole(0, 2**31 - 1), default="0"),
+    Setting("deadline", "Deadline", "Such as 2027-03-14 17:00, in this spreadsheet's time zone. Teams formed "
+            "before it are a preview.", shapes_teams=False),
+    Setting("tab", "Responses tab", "The tab that holds the answers. Blank lets formbot find it.",
+            shapes_teams=False),
+    Setting("publish_to", "Publish to", "The link to a separate spreadsheet of yours, shared with the bot, "
+            "where students can see their teams.", shapes_teams=False),
+    Setting("action", "Action", "Choose one, and formbot does it once, on its next run.",
+            choices=ACTIONS, shapes_teams=False),
+)
+# fmt: on
+SHAPING = tuple(setting for setting in SETTINGS if setting.shapes_teams)
+STATUS, LAST_RUN = "Status", "Last run"
+COLUMNS = ("Setting", "Value", "Help")
+
+
+def settings_grid(tab: Tab | None) -> Grid:
+    grid = read_grid(tab, {title: title for title in COLUMNS})
+    # With its header deleted, the tab still starts with the settings and their values.
+    return (
+        grid
+        if grid.columns or not grid.lines()
+        else Grid(grid.tab, -1, dict(zip(COLUMNS, range(3), strict=True)))
+    )
+
+
+def setting_lines(grid: Grid) -> dict[str, int]:
+    """The row of each setting that is still there, by title."""
+    titles = {fold(title): title for title in (*(s.title for s in SETTINGS), STATUS, LAST_RUN)}
+    named = ((fold(grid.text(line, "Setting")), line) for line in reversed(grid.lines()))
+    return {titles[name]: line for name, line in named if name in titles}
+
+
+def typed_settings(grid: Grid, stored: Mapping[str, str]) -> dict[str, str]:
+    """Each setting as typed. One whose row is gone keeps its stored value."""
+    lines = setting_lines(grid) if "Value" in grid.columns else {}
+    return {
+        s.name: (grid.text(lines[s.title], "Value") if s.title in lines else stored.get(s.name)) or s.default
+        for s in SETTINGS
+    }
+
+
+def read_settings(
+    typed: Mapping[str, str], local: tzinfo, places: Mapping[str, str] | None = None
+) -> tuple[Settings, list[Finding]]:
+    """The settings, with the default in place of each mistake, and the mistakes."""
+    values, mistakes = {}, []
+    for setting in SETTINGS:
+        if text := typed.get(setting.name, ""):
+            try:
+                values[setting.name] = _read(setting, text, local)
+            except ValueError as remedy:
+                place = (places or {}).get(setting.name, "Settings")
+                problem = f'{setting.title} cannot be "{text}".'
+                mistakes.append(mistake(place, problem, str(remedy)))
+    return Settings(**values), mistakes
+
+
+def _read(setting: Setting, text: str, local: tzinfo) -> Any:
+    if setting.name == "deadline":
+        return read_deadline(text, local)
+    if setting.choices and setting.read is str:
+        for choice in setting.choices:
+            if fold(choice).replace(" ", "") == fold(text).replace(" ", ""):
+                return choice
+        raise ValueError(f"Choose one of: {', '.join(setting.choices)}.")
+    return setting.read(text)

@@ -7,6 +7,8 @@ from math import ceil, isfinite
 from textwrap import wrap
 from typing import Literal
 
+from formbot.words import counted as counted
+from formbot.words import listed as listed
 from formbot.workbook.page import Cell, Chart, Kept, Page, Strip, Style, Value
 
 NAVY, GREY = "1F3A5F", "5F6B7A"
@@ -43,16 +45,6 @@ def number(value: float | None, pattern: str = "0.00") -> Cell:
 
 def width_for(texts: Sequence[str], least: int = 70, most: int = 320) -> int:
     return min(most, max(least, max(map(len, texts), default=0) * PIXELS_PER_LETTER + PADDING))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(words: Sequence[str], most: int = 8) -> str:
-    """`a, b and c`, or the first few and how many more."""
-    shown = [*words[:most], f"{len(words) - most:,} more"] if len(words) > most else list(words)
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def fit_heights(page: Page) -> Page:

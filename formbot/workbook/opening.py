@@ -38,13 +38,15 @@ def open_workbook(
     return LocalWorkbook(Path(source), out or companion_path(Path(source), companion))
 
 
-def commit(workbook: Workbook, plan: Callable[[Snapshot], tuple[Sequence[Page], Result]]) -> Result:
+def commit(
+    workbook: Workbook, plan: Callable[[Snapshot], tuple[Sequence[Page], Result]], *, dry_run: bool = False
+) -> Result:
     """Read, plan and write, starting again if the workbook changed meanwhile. No pages, no write."""
     for attempt in range(1, ATTEMPTS + 1):
         seen = workbook.read()
         pages, result = plan(seen)
         try:
-            if pages:
+            if pages and not dry_run:
                 workbook.write(seen, pages)
         except StaleError:
             if attempt == ATTEMPTS:

@@ -38,13 +38,7 @@ def draw(sheet: Any, page: Page) -> None:
                 if cell.span > 1:
                     sheet.merge_cells(None, row, column, row, column + cell.span - 1)
     _lay_out(sheet, page)
-    lists = [(d.cells, d.choices) for d in page.dropdowns] + [(s, ("TRUE", "FALSE")) for s in page.checkboxes]
-    for strip, choices in lists:
-        if strip.rows:
-            letter = column_letters(strip.column)
-            rule = DataValidation("list", f'"{",".join(choices)}"', allow_blank=True)
-            rule.add(f"{letter}{strip.rows.start + 1}:{letter}{strip.rows.stop}")
-            sheet.add_data_validation(rule)
+    _add_lists(sheet, page)
     for chart in page.charts:
         row, column = chart.anchor
         sheet.add_chart(_chart(sheet, chart), f"{column_letters(column)}{row + 1}")
@@ -115,13 +109,20 @@ def _lay_out(sheet: Any, page: Page) -> None:
     sheet.sheet_view.showGridLines = page.gridlines
     sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     sheet.page_setup.fitToHeight = 0
-    # A dropdown on a column that formbot only carries along is the instructor's own.
-    written = {column for row in page.rows for column, cell in enumerate(row, 1) if isinstance(cell, Cell)}
-    carried = {column for row in page.rows for column, cell in enumerate(row, 1) if isinstance(cell, Kept)}
-    ours = (written - carried) | {strip.column + 1 for strip in page.checkboxes}
-    ours |= {dropdown.cells.column + 1 for dropdown in page.dropdowns}
+
+
+def _add_lists(sheet: Any, page: Page) -> None:
+    lists = [(d.cells, d.choices) for d in page.dropdowns] + [(s, ("TRUE", "FALSE")) for s in page.checkboxes]
+    # A dropdown in any other column is the instructor's own.
+    ours = {strip.column + 1 for strip, _ in lists}
     rules = sheet.data_validations
     rules.dataValidation = [r for r in rules.dataValidation if any(s.min_col not in ours for s in r.sqref)]
+    for strip, choices in lists:
+        if strip.rows:
+            letter = column_letters(strip.column)
+            rule = DataValidation("list", f'"{",".join(choices)}"', allow_blank=True)
+            rule.add(f"{letter}{strip.rows.start + 1}:{letter}{strip.rows.stop}")
+            sheet.add_data_validation(rule)
 
 
 def _chart(sheet: Any, chart: Chart) -> Any:
@@ -129,12 +130,14 @@ def _chart(sheet: Any, chart: Chart) -> Any:
         first = strip.rows.start + 1 + skip
         return Reference(sheet, strip.column + 1, first, strip.column + 1, strip.rows.stop)
 
-    drawn: Any = {
-        "column": BarChart,
-        "bar": lambda: BarChart(barDir="bar"),
-        "line": LineChart,
-        "scatter": lambda: ScatterChart(scatterStyle="marker"),
-    }[chart.kind]()
+    drawn: Any
+    match chart.kind:
+        case "line":
+            drawn = LineChart()
+        case "scatter":
+            drawn = ScatterChart(scatterStyle="marker")
+        case kind:
+            drawn = BarChart(barDir="bar" if kind == "bar" else "col")
     for index, strip in enumerate(chart.series):
         across = cells(chart.domain, 1) if chart.kind == "scatter" else None
         series: Any = SeriesFactory(cells(strip), across, title_from_data=True)

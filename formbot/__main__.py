@@ -1,0 +1,3 @@
+from formbot.cli import main
+
+main()

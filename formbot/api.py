@@ -1,0 +1,131 @@
+"""formbot from Python. The commands call `run`; `form_teams` does the same work on data frames."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from formbot.errors import UsageError
+from formbot.intake.settings import SETTINGS
+from formbot.pipeline import running
+from formbot.pipeline.inputs import Inputs
+from formbot.pipeline.planning import Plan, plan
+from formbot.pipeline.request import Command, Outcome, Request
+from formbot.pipeline.situation import assess
+from formbot.publish.sending import Publisher
+from formbot.workbook.base import Snapshot, Tab, Workbook
+from formbot.workbook.files import cell_text, read_file
+from formbot.workbook.opening import google_id, open_workbook
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+File = str | Path | None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    teams: "pd.DataFrame"  # a row per student, as in the Teams tab
+    metrics: Mapping[str, Any]
+    checks: "pd.DataFrame"
+
+
+def form_teams(
+    responses: "pd.DataFrame",
+    *,
+    roster: "pd.DataFrame | None" = None,
+    rules: "pd.DataFrame | None" = None,
+    projects: "pd.DataFrame | None" = None,
+    questions: "pd.DataFrame | None" = None,
+    **settings: object,
+) -> Result:
+    """Form teams, reading and writing nothing. Each frame has the columns of the tab of its name."""
+    import pandas as pd
+
+    frames = {"Roster": roster, "Rules": rules, "Projects": projects, "Questions": questions}
+    tabs = tuple(_as_tab(role, frame, role) for role, frame in frames.items() if frame is not None)
+    snapshot = Snapshot("Responses", tabs, (_as_tab("Responses", responses),))
+    outcome = plan(assess(snapshot, Request(options=_options(settings), with_tabs=False))).outcome
+    checks = [asdict(finding) | {"severity": finding.severity.name.lower()} for finding in outcome.findings]
+    columns = ["severity", "place", "problem", "done", "remedy"]
+    return Result(pd.DataFrame(list(outcome.rows)), outcome.metrics, pd.DataFrame(checks, columns=columns))
+
+
+def run(
+    source: str | Path,
+    command: Command = "run",
+    *,
+    out: File = None,
+    credentials: File = None,
+    roster: File = None,
+    rules: File = None,
+    projects: File = None,
+    to: File = None,
+    lms: str = "",
+    course: str = "",
+    figures: File = None,
+    dry_run: bool = False,
+    progress: Callable[[str], None] = lambda step: None,
+    **settings: object,
+) -> Outcome:
+    """Do what a command does to a spreadsheet or a file. Raises FormbotError, having written nothing."""
+    key = Path(credentials) if credentials else None
+    workbook = open_workbook(str(source), out=Path(out) if out else None, credentials=key)
+    if to and google_id(str(to)):
+        settings["publish_to"] = to
+    imports = read_imports(Roster=roster, Rules=rules, Projects=projects)
+    request = Request(command, _options(settings), imports, dry_run, progress=progress)
+    publish = Publisher(workbook, partial(open_workbook, credentials=key), str(to or ""), lms, course)
+    done = running.run(workbook, request, publish, partial(_vet, str(source), workbook, named=bool(out)))
+    if figures and not dry_run:
+        _draw(done, Path(figures))
+    return done.outcome
+
+
+def read_imports(**files: File) -> dict[str, Tab]:
+    """Each file by the tab that it fills. A workbook gives its sheet of that name, or else its first."""
+    imports = {}
+    for role, file in files.items():
+        if file:
+            tabs = read_file(Path(file))
+            tab = next((tab for tab in tabs if tab.title.strip().title() == role), tabs[0])
+            imports[role] = Tab(Path(file).name, tab.rows)
+    return imports
+
+
+def _options(settings: Mapping[str, object]) -> dict[str, str]:
+    """Keyword arguments as they would be typed in Settings."""
+    if unknown := settings.keys() - {setting.name for setting in SETTINGS}:
+        names = ", ".join(setting.name for setting in SETTINGS)
+        raise UsageError(f"There is no setting {min(unknown)}.", f"Choose from: {names}.")
+
+    def typed(value: object) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "-".join(map(str, value)) if isinstance(value, tuple) else str(value).strip()
+
+    return {name: typed(value) for name, value in settings.items() if value is not None}
+
+
+def _as_tab(title: str, frame: "pd.DataFrame", role: str | None = None) -> Tab:
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return Tab(title, [[cell_text(value) for value in row] for row in (frame.columns, *cells)], role)
+
+
+def _vet(source: str, workbook: Workbook, inputs: Inputs, *, named: bool) -> None:
+    if not google_id(source):
+        from formbot.pipeline.companions import check_companion
+        from formbot.workbook.local import LocalWorkbook
+
+        assert isinstance(workbook, LocalWorkbook)
+        check_companion(workbook, inputs, named=named)
+
+
+def _draw(done: Plan, folder: Path) -> None:
+    from formbot.report.figures import save_figures
+
+    if done.decision:
+        save_figures(done.decision.brief, done.decision.assignment, folder)

@@ -1,0 +1,75 @@
+"""`formbot check`: how the form was understood."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from formbot.cli import options as o
+from formbot.cli.output import findings_json, print_json, say
+from formbot.cli.teams import which_class
+from formbot.words import counted
+
+TITLE_WIDTH = 64
+
+
+def check(
+    source: o.Source = None,
+    tab: o.Tab = None,
+    roster: o.Roster = None,
+    rules: o.Rules = None,
+    projects: o.Projects = None,
+    out: o.Out = None,
+    credentials: o.Credentials = None,
+    as_json: o.Json = False,
+) -> None:
+    """Show how the form was understood, and who is missing or doubled. Writes nothing.
+
+    Example: formbot check responses.csv --roster roster.csv
+    """
+    from formbot.api import read_imports
+    from formbot.pipeline.inputs import read_inputs
+    from formbot.pipeline.request import Request
+    from formbot.pipeline.situation import assess
+    from formbot.workbook.opening import open_workbook
+
+    known = which_class(source, out, credentials)
+    workbook = open_workbook(
+        known.source,
+        out=Path(known.out) if known.out else None,
+        credentials=Path(known.credentials) if known.credentials else None,
+    )
+    imports = read_imports(Roster=roster, Rules=rules, Projects=projects)
+    situation = assess(workbook.read(), Request(options={"tab": tab} if tab else {}, imports=imports))
+    inputs = read_inputs(situation, situation.settings)
+    students, questions = inputs.classroom.students, inputs.classroom.questions
+    findings = sorted([*inputs.rows.findings, *inputs.findings], key=lambda finding: finding.severity)
+    if as_json:
+        people = [
+            {
+                "id": s.label,
+                "name": s.name,
+                "email": s.email,
+                "section": s.section,
+                "answered": bool(s.answers),
+            }
+            for s in students
+        ]
+        print_json(
+            {"questions": [*map(asdict, questions)], "students": people, "checks": findings_json(findings)}
+        )
+        return
+    answered = sum(bool(student.answers) for student in students)
+    say(f"{situation.responses.title}: {counted(len(students), 'student')}, of whom {answered:,} answered.\n")
+    say(f"{'Question':{TITLE_WIDTH}}  {'Used as':19}  Read as")
+    for question in questions:
+        say(f"{_shortened(question.title):{TITLE_WIDTH}}  {question.use:19}  {question.reading}".rstrip())
+    say()
+    for finding in findings:
+        say(f"{finding.severity.name.title()}: {finding}")
+    if not findings:
+        say("Nothing needs a look.")
+
+
+def _shortened(title: str) -> str:
+    """Both ends, since the rows of a grid differ only at the end."""
+    half = TITLE_WIDTH // 2
+    return title if len(title) <= TITLE_WIDTH else f"{title[: half - 3]}...{title[-half:]}"

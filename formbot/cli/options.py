@@ -1,0 +1,47 @@
+"""The arguments and options that commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Source = Annotated[
+    str | None,
+    Argument(
+        help="A Google Sheets link or id, or a .csv, .tsv, .csv.zip or .xlsx file. "
+        "Left out, it is the class last run from this folder.",
+        show_default=False,
+    ),
+]
+TeamSize = Annotated[
+    str | None, Option(metavar="N", help="A size such as 4 (the default), or a range such as 3-5.")
+]
+Teams = Annotated[str | None, Option(metavar="N", help="The number of teams in the whole class.")]
+Gpa = Annotated[
+    bool | None, Option("--gpa/--no-gpa", help="Whether GPA counts. By default it does.", show_default=False)
+]
+Focus = Annotated[
+    str | None, Option(metavar="NAME", help="balanced, schedule, style, skills, requests or gpa.")
+]
+Model = Annotated[str | None, Option(metavar="NAME", help="formbot, kmeans, ward, hungarian, gmm or kropko.")]
+Objective = Annotated[str | None, Option(metavar="NAME", help="For capstones: fair, total or first-choices.")]
+Seed = Annotated[str | None, Option(metavar="N", help="Change it to draw different teams.")]
+Deadline = Annotated[
+    str | None, Option(metavar="WHEN", help='Teams are a preview until then: "2027-03-14 17:00".')
+]
+Tab = Annotated[str | None, Option(metavar="NAME", help="The tab that holds the responses.")]
+Roster = Annotated[Path | None, Option(metavar="FILE", help="The class list, for the Roster tab.")]
+Rules = Annotated[Path | None, Option(metavar="FILE", help="Rules, for the Rules tab.")]
+Projects = Annotated[
+    Path | None, Option(metavar="FILE", help="Projects and their limits, for the Projects tab.")
+]
+Out = Annotated[
+    Path | None, Option(metavar="FILE", help="For a local source: the .xlsx that holds formbot's tabs.")
+]
+Credentials = Annotated[Path | None, Option(metavar="FILE", help="A Google service account's key.")]
+Figures = Annotated[Path | None, Option(metavar="DIR", help="Also draw the dendrogram and the biplot there.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the result, and write nothing.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Quiet = Annotated[
+    bool, Option("--quiet", help="For logs: print counts and cell addresses, and no student data.")
+]

@@ -1,0 +1,128 @@
+"""What the commands print."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import wraps
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from formbot.errors import Finding, FormbotError, Severity
+from formbot.words import counted
+
+if TYPE_CHECKING:
+    from formbot.pipeline.request import Outcome
+
+LINES_SHOWN = 5
+VERBS = {"formed": "Formed", "updated": "Kept", "restored": "Restored", "unchanged": "Nothing new"}
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    """Answers can hold escape codes, which a terminal would obey."""
+    typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), err=err)
+
+
+def reporting(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn formbot's errors into a message and an exit code."""
+
+    @wraps(command)
+    def guarded(**options: Any) -> None:
+        try:
+            command(**options)
+        except FormbotError as error:
+            say(error.for_logs() if options.get("quiet") else str(error), err=True)
+            if options.get("as_json") and not options.get("quiet"):
+                print_json({"status": "error", "checks": findings_json(error.findings)})
+            raise typer.Exit(error.exit_code) from None
+        except Exception as error:
+            if not options.get("quiet"):
+                raise
+            say(f"formbot failed with {type(error).__name__}. Run it without --quiet to see why.", err=True)
+            raise typer.Exit(1) from None
+
+    return guarded
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner that names the current step, where someone is watching."""
+    if not sys.stderr.isatty():
+        yield lambda step: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as display:
+        task = display.add_task("Opening the responses")
+        yield lambda step: display.update(task, description=step)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    typer.echo(json.dumps(result, indent=2))
+
+
+def findings_json(findings: Sequence[Finding]) -> list[dict[str, str]]:
+    return [asdict(finding) | {"severity": finding.severity.name.lower()} for finding in findings]
+
+
+def show(outcome: "Outcome", *, dry_run: bool = False, as_json: bool = False, quiet: bool = False) -> None:
+    if quiet:
+        counts = (
+            f"{counted(len(outcome.moves), 'change')}, {counted(len(outcome.findings), 'line')} in Checks"
+        )
+        say(f"{VERBS.get(outcome.status, 'Waiting')}: {outcome.title or 'no responses'}; {counts}.")
+    elif as_json:
+        print_json(_as_json(outcome, dry_run))
+    else:
+        for line in _lines(outcome, dry_run):
+            say(line)
+
+
+def _as_json(outcome: "Outcome", dry_run: bool) -> dict[str, Any]:
+    return {
+        "status": outcome.status,
+        "final": outcome.final,
+        "written": bool(outcome.tabs) and not dry_run,
+        "link": outcome.link,
+        "tabs": outcome.tabs,
+        "published": outcome.published,
+        "summary": [*outcome.notices, *outcome.headlines],
+        "metrics": outcome.metrics,
+        "students": [{column.lower(): value for column, value in row.items()} for row in outcome.rows],
+        "moves": outcome.moves,
+        "checks": findings_json(outcome.findings),
+    }
+
+
+def _lines(outcome: "Outcome", dry_run: bool) -> Iterator[str]:
+    if outcome.title:
+        yield f"{VERBS[outcome.status]}: {outcome.title}."
+    if outcome.status != "unchanged":
+        yield from (f"  {line}" for line in outcome.headlines)
+    for move in outcome.moves[:LINES_SHOWN]:
+        teams = " to ".join(filter(None, (move["from"], move["to"])))
+        yield f"  {move['student']} {move['why']}{':' if move['from'] and move['to'] else ''} {teams}."
+    if len(outcome.moves) > LINES_SHOWN:
+        yield f"  Summary lists {counted(len(outcome.moves) - LINES_SHOWN, 'more change')}."
+    yield from outcome.notices
+    if dry_run:
+        for (team, project), rows in groupby(outcome.rows, lambda row: (row["Team"], row["Project"])):
+            members = ", ".join(row["Name"] or row["ID"] for row in rows)
+            yield f"{team} ({project}): {members}" if project else f"{team}: {members}"
+    if serious := [finding for finding in outcome.findings if finding.severity < Severity.NOTE]:
+        yield f"{counted(len(serious), 'thing needs', 'things need')} a look, in Checks:"
+        yield from (
+            f"  {finding.place}: {finding.problem[:200]}".replace("  : ", "  ") for finding in serious[:3]
+        )
+    if dry_run:
+        yield f"Dry run: nothing was written to {' or '.join(outcome.published) or outcome.link}"
+    elif outcome.published:
+        yield f"Published to {' and '.join(outcome.published)}"
+    else:
+        yield f"Open {outcome.link}"

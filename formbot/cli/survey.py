@@ -1,0 +1,78 @@
+"""`formbot demo` and `formbot form`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from formbot import folder
+from formbot.cli import options as o
+from formbot.cli.output import progress, say, show
+from formbot.errors import FormbotError
+
+DEMO_STUDENTS = 30
+DEMO_PROJECTS = (
+    *("Bike share forecasts", "Campus energy map", "Clinic scheduler", "Food bank routes"),
+    *("Library search", "Museum guide", "River sensors", "Tutor matching"),
+)
+
+
+def demo(
+    capstone: Annotated[bool, Option("--capstone", help="A class that also rates projects.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Make up a class, form its teams, and say which file to open. Needs no account.
+
+    Example: formbot demo
+    """
+    from formbot import api
+    from formbot.publish.files import write_csvs
+    from formbot.survey.demo import simulate
+    from formbot.workbook.local import companion_path
+
+    source = Path("formbot-demo-capstone.csv" if capstone else "formbot-demo.csv")
+    if not source.exists():
+        rows = simulate(DEMO_STUDENTS, projects=DEMO_PROJECTS if capstone else ())
+        write_csvs({source: rows}, "utf-8", dry_run=False)
+    with progress() as step:
+        outcome = api.run(source, out=companion_path(source), progress=step)
+    folder.remember(folder.KnownClass(str(source), outcome.link, demo=True))
+    if not as_json:
+        say(f"The answers of {DEMO_STUDENTS} made-up students are in {source}.")
+    show(outcome, as_json=as_json)
+
+
+def form(
+    title: Annotated[str, Option(help="The form's title.")] = "Team survey",
+    skill: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A skill to ask about; repeat for each.")
+    ] = None,
+    project: Annotated[
+        list[str] | None, Option(metavar="NAME", help="For capstones; repeat for each.")
+    ] = None,
+    section: Annotated[list[str] | None, Option(metavar="NAME", help="A section; repeat for each.")] = None,
+    share_with: Annotated[
+        str | None, Option(metavar="ADDRESS", help="The bot's address; by default the key's.")
+    ] = None,
+    credentials: o.Credentials = None,
+) -> None:
+    """Print an Apps Script that makes the survey, links its spreadsheet and shares that with the bot.
+
+    Example: formbot form --skill Python --skill Writing --section Morning --section Evening
+    """
+    from formbot.survey.questions import SKILLS, survey
+    from formbot.survey.script import apps_script
+
+    items = survey(skill or SKILLS, project or (), section or ())
+    say(apps_script(title, items, share_with or _bot_address(credentials)))
+
+
+def _bot_address(credentials: Path | None) -> str | None:
+    from formbot.workbook.google.client import connect
+
+    with suppress(*[] if credentials else [FormbotError]):
+        client = connect(credentials)
+        return None if client.is_user else client.address
+    say("No key was found, so the script shares nothing. Give --share-with to name the bot.", err=True)
+    return None

@@ -1,0 +1,1 @@
+"""Tabs in, tabs out. `planning` decides without touching the world; `running` reads and writes."""

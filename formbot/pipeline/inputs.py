@@ -1,0 +1,83 @@
+"""Read the class, its rules and the instructor's edits, and report every mistake together."""
+
+from dataclasses import dataclass, replace
+
+from formbot.errors import Finding, FormbotError, NoResponsesError
+from formbot.intake.catalogue import Catalogue, project_names, read_catalogue
+from formbot.intake.classroom import Classroom
+from formbot.intake.reading import read_classroom
+from formbot.intake.rule_names import match_rules
+from formbot.intake.rules import Rule, read_rules
+from formbot.intake.settings import Settings
+from formbot.pipeline.situation import Situation
+from formbot.term.edits import corrections
+from formbot.term.people import as_student, with_corrections, with_keys
+from formbot.term.rows import Rows, read_rows, teams_grid
+from formbot.term.state import State
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    classroom: Classroom
+    settings: Settings
+    rules: list[Rule]
+    catalogue: Catalogue | None
+    rows: Rows
+    state: State  # knowing everyone in this class
+    findings: list[Finding]
+
+    @property
+    def projects(self) -> list[str]:
+        return [project.name for project in self.catalogue.projects] if self.catalogue else []
+
+    @property
+    def is_other_class(self) -> bool:
+        """Whether most of those in the stored teams are unknown here, as in a copy for next term."""
+        placed = self.state.current.team_of if self.state.current else {}
+        known = sum(s.key in placed for s in (*self.classroom.students, *self.classroom.absent))
+        return 2 * known < len(placed)
+
+
+def read_inputs(situation: Situation, settings: Settings) -> Inputs:
+    state, snapshot, tabs = situation.state, situation.snapshot, situation.tabs
+    mistakes, typed_rules = list(situation.mistakes), []
+    for tab in tabs.rules:
+        found, wrong = read_rules(tab)
+        typed_rules += found
+        mistakes += wrong
+    try:
+        classroom = read_classroom(
+            situation.responses,
+            settings,
+            questions=snapshot.marked("Questions"),
+            roster=tabs.roster,
+            rules=typed_rules,
+            once_enrolled=frozenset(state.enrolled),
+            projects=project_names(tabs.projects),
+        )
+        placed = state.current.team_of if state.current else {}
+        classroom = with_keys(classroom, state.people, placed)
+        rows = read_rows(
+            teams_grid(snapshot.marked("Teams"), state), state.people, classroom.students, state.current
+        )
+        classroom, people = with_corrections(classroom, state.people, corrections(rows, state.people))
+        catalogue = read_catalogue(tabs.projects, classroom) if classroom.wishes else None
+    except FormbotError as error:
+        if not mistakes:
+            raise
+        others = () if isinstance(error, NoResponsesError) else error.findings
+        raise FormbotError([*mistakes, *others]) from error
+
+    here = {student.key for student in (*classroom.students, *classroom.absent)}
+    gone = [
+        *classroom.absent,
+        *(as_student(key, person) for key, person in people.items() if key not in here),
+    ]
+    enrolled = {*state.enrolled, *(alias for s in classroom.students if s.roster for alias in s.aliases)}
+    state = replace(state, people=people, enrolled=sorted(enrolled), imports=tabs.imports)
+    findings = [*tabs.findings, *classroom.findings, *(catalogue.findings if catalogue else ())]
+    inputs = Inputs(classroom, settings, [], catalogue, rows, state, findings)
+    rules, notes, wrong = match_rules(typed_rules, classroom.students, gone, inputs.projects)
+    if mistakes or wrong:
+        raise FormbotError([*mistakes, *wrong])
+    return replace(inputs, rules=rules, findings=findings + notes)

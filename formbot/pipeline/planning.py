@@ -1,0 +1,120 @@
+"""From a snapshot and a request to the pages to write. A dry run is the same plan, left unwritten."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from formbot.errors import FormbotError, NoResponsesError
+from formbot.pipeline import deciding
+from formbot.pipeline.deciding import Decision
+from formbot.pipeline.inputs import Inputs, read_inputs
+from formbot.pipeline.pages import Account, all_pages, waiting_pages
+from formbot.pipeline.request import Outcome
+from formbot.pipeline.situation import Situation
+from formbot.term.rows import Rows
+from formbot.term.state import State
+from formbot.workbook.page import Page
+
+Step = Literal["formed", "updated", "restored", "unchanged"]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    pages: list[Page]
+    outcome: Outcome
+    decision: Decision | None = None
+
+
+def plan(situation: Situation, vet: Callable[[Inputs], None] = lambda inputs: None) -> Plan:
+    """`vet` sees the class before any work is done, and may refuse it."""
+    request, state = situation.request, situation.state
+    is_same = situation.command == "run" and situation.fingerprint() == state.fingerprint
+    if is_same and request.unattended:
+        deadline = None if state.final else situation.deadline_ahead
+        return Plan([], Outcome("stopped" if state.stopped else "unchanged", state.final, deadline))
+    step = _step(situation, is_same and not state.stopped)
+    request.progress("Reading the answers")
+    try:
+        inputs = read_inputs(situation, situation.settings_of(_shaping(situation, step)))
+    except NoResponsesError:
+        if (
+            state.current
+            or situation.command != "run"
+            or not (request.unattended or situation.deadline_ahead)
+        ):
+            raise
+        pages = [] if is_same and not state.stopped else waiting_pages(situation)
+        notice = "There are no responses yet. Settings is ready, and teams will appear as answers arrive."
+        return Plan(pages, Outcome("waiting", deadline=situation.deadline_ahead, notices=(notice,)))
+    vet(inputs)
+    if inputs.is_other_class:
+        inputs = _next_term(situation, inputs)
+    account = Account(situation, inputs, _decide(situation, inputs, step))
+    if step == "unchanged" or not request.with_tabs:
+        return Plan([], account.outcome(step), account.decision)
+    pages, findings = all_pages(account, afresh=step != "updated")
+    return Plan(pages, account.outcome(step, findings), account.decision)
+
+
+def _step(situation: Situation, is_same: bool) -> Step:
+    state, command = situation.state, situation.command
+    # With History lost, Teams itself still says who is where.
+    has_teams = state.current is not None or (not state.revision and situation.snapshot.marked("Teams"))
+    if command == "undo":
+        if not state.earlier:
+            raise FormbotError("There are no earlier teams to bring back.")
+        return "restored"
+    if command in ("keep", "publish", "new round") and not has_teams:
+        raise FormbotError("There are no teams yet.", "Form them first, with `formbot run`.")
+    if command in ("rerun", "new round") or not has_teams:
+        return "formed"
+    if is_same:
+        return "unchanged"
+    return "formed" if command == "run" and state.current and not state.final else "updated"
+
+
+def _shaping(situation: Situation, step: Step) -> dict[str, str]:
+    """Teams that are kept stay under the settings that formed them."""
+    state = situation.state
+    if step == "restored":
+        return state.earlier[-1].settings
+    return state.current.settings if state.current and step != "formed" else {}
+
+
+def _next_term(situation: Situation, inputs: Inputs) -> Inputs:
+    """Another class starts with no history, and with none of the last one's pins or names."""
+    state = inputs.state
+    if situation.command != "rerun" and (state.final or situation.command != "run"):
+        raise FormbotError(
+            "Most of the students in Teams are not in the responses, as happens in a copy for a new term.",
+            'To form teams for this class, run `formbot rerun`, or choose the Action "form new teams".',
+        )
+    rows = inputs.rows
+    worth_keeping = {key: line for key, line in rows.line_of.items() if rows.grid.has_additions(line)}
+    keys = worth_keeping.keys() | {student.key for student in inputs.classroom.students}
+    fresh: State = replace(
+        state,
+        people={key: person for key, person in state.people.items() if key in keys},
+        enrolled=sorted(alias for s in inputs.classroom.students if s.roster for alias in s.aliases),
+        current=None,
+        earlier=[],
+        rounds=[],
+    )
+    return replace(inputs, state=fresh, rows=Rows(rows.grid, worth_keeping, rows.doubles, rows.strangers))
+
+
+def _decide(situation: Situation, inputs: Inputs, step: Step) -> Decision:
+    state = inputs.state
+    if step == "unchanged" and state.current:
+        return deciding.unchanged(inputs, state.current)
+    edits = deciding.read_edits(situation, inputs) if state.current or not state.revision else None
+    if step == "restored":
+        return deciding.undo(inputs, edits)
+    if step == "formed" or edits is None:
+        situation.request.progress("Forming teams")
+        return deciding.afresh(situation, inputs, edits)
+    situation.refuse_new_options(
+        situation.changed_since(edits.version.settings, capstone=bool(inputs.catalogue))
+    )
+    situation.request.progress("Taking in the changes")
+    return deciding.keep(inputs, edits)

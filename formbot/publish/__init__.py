@@ -1,0 +1,1 @@
+"""Copies of the teams that are safe for students, or ready for an LMS."""

@@ -1,0 +1,70 @@
+"""The goals that a team misses, with the reason where it is plain."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from formbot.errors import Finding, Severity
+from formbot.intake.classroom import Use
+from formbot.report.layout import counted, listed
+from formbot.report.scores import Scores
+
+EDIT = "Change a Team cell to move someone, or accept it."
+
+
+def misses(scores: Scores, team: int) -> Iterator[tuple[str, str]]:
+    """Each miss but a missing skill, in a few words and in a sentence; the most serious first."""
+    facts, students = scores.facts[team], scores.brief.classroom.students
+    limits = scores.assignment.teams[team]
+    for asker, other in facts.avoided:
+        yield "avoid request", f"{students[asker].shown} asked to avoid {students[other].shown}."
+    if facts.mode_clash:
+        yield "cannot meet", "One member meets only in person, and another only remotely."
+    elif not facts.can_meet:
+        often = scores.brief.settings.meetings
+        when = "no time" if often == 1 else f"not a time on {often} different days"
+        yield "cannot meet", f"There is {when} when all are free."
+    for one, other in facts.repeats:
+        yield "repeat teammates", f"{students[one].shown} and {students[other].shown} were teammates before."
+    for student, question in facts.isolated:
+        yield (
+            "someone isolated",
+            f'{students[student].shown} is the only one with their answer to "{question}".',
+        )
+    if not limits.smallest <= facts.size <= limits.largest:
+        usual = " to ".join(map(str, sorted({limits.smallest, limits.largest})))
+        yield "unusual size", f"It has {counted(facts.size, 'member')}, and was formed for {usual}."
+
+
+def goal_findings(scores: Scores) -> Iterator[Finding]:
+    students = scores.brief.classroom.students
+    for index, (team, members) in enumerate(
+        zip(scores.assignment.teams, scores.assignment.members(), strict=True)
+    ):
+        if missed := " ".join(sentence for _, sentence in misses(scores, index)):
+            yield Finding("Teams", f"{team.name}: {missed}", EDIT)
+        guests = [students[i].shown for i in members if students[i].section not in ("", team.section)]
+        if team.section and guests:
+            problem = f"{team.name} is in section {team.section}, and has {listed(guests)} from another."
+            yield Finding("Teams", problem, "Remove the pin to send them back.", "Kept the pin.")
+    yield from _missing_skills(scores)
+
+
+def _missing_skills(scores: Scores) -> Iterator[Finding]:
+    teams = scores.assignment.teams
+    lacking: dict[str, list[str]] = defaultdict(list)
+    for team, facts in zip(teams, scores.facts, strict=True):
+        for skill in facts.missing_skills:
+            lacking[skill].append(team.name)
+    able = {
+        trait.question.label: int(np.count_nonzero(trait.values >= 0.5))
+        for trait in scores.brief.classroom.traits_for(Use.SKILL)
+        if trait.kind == "scale"
+    }
+    for skill, names in lacking.items():
+        problem = f'Nobody in {listed(names)} is confident in "{skill}".'
+        if able.get(skill, len(teams)) < len(teams):
+            who = counted(able[skill], "student reaches", "students reach")
+            problem += f" Only {who} the middle of its scale, and there are {len(teams):,} teams."
+        yield Finding("Teams", problem, "Offer them help with it.", severity=Severity.NOTE)

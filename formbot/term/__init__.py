@@ -1,0 +1,1 @@
+"""Teams through the term: what formbot remembers, and what the instructor has changed since."""

@@ -1,0 +1,118 @@
+"""Work out whose each row of Teams is, however the tab has been sorted or damaged."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from formbot.errors import Finding, FormbotError, mistake
+from formbot.intake.classroom import Student
+from formbot.intake.grid import Grid, read_grid
+from formbot.intake.table import fold
+from formbot.term.state import Person, State, Version
+from formbot.workbook.base import Tab
+
+COLUMNS = ("Team", "Name", "ID", "Email", "Section", "Project", "Meets", "Pinned")
+IDENTIFYING = ("ID", "Email", "Name")
+
+
+@dataclass(frozen=True)
+class Rows:
+    grid: Grid
+    line_of: dict[str, int] = field(default_factory=dict)  # each person's row, from the top down
+    doubles: list[int] = field(default_factory=list)
+    strangers: list[int] = field(default_factory=list)  # rows that are nobody's
+    findings: list[Finding] = field(default_factory=list)
+
+
+def teams_grid(tab: Tab | None, state: State) -> Grid:
+    grid = read_grid(tab, state.columns or {column: column for column in COLUMNS})
+    if grid.columns or not grid.lines():
+        return grid
+    return Grid(grid.tab, -1, {column: index for index, column in enumerate(state.columns)})
+
+
+def read_rows(
+    grid: Grid, people: Mapping[str, Person], students: Sequence[Student], version: Version | None
+) -> Rows:
+    index = _index(people, students)
+    placed = version.team_of if version else {}
+    present = {student.key for student in students}
+    lines: dict[str, list[int]] = defaultdict(list)
+    strangers, findings, mixed = [], [], []
+    for line in grid.lines():
+        claims = []
+        for column in IDENTIFYING:
+            text = grid.text(line, column)
+            keys = index.get((column, text)) or index.get((column, fold(text)), set())
+            claims.append(keys & placed.keys() or keys & present or keys)
+        sure = next((keys for keys in claims if len(keys) == 1), None)
+        if sure is None:
+            strangers.append(line)
+        elif any(keys & placed.keys() and not sure & keys for keys in claims) and sure & placed.keys():
+            mixed.append(line)
+        else:
+            lines[next(iter(sure))].append(line)
+    if mixed:
+        raise FormbotError(_mixed_up(grid, line) for line in mixed[:10])
+    line_of, doubles = {}, []
+    for key, own in lines.items():
+        line_of[key] = _main_line(grid, own, version.team_name(key) if version else "")
+        doubles += [line for line in own if line != line_of[key]]
+        if len(own) > 1:
+            findings.append(_doubled(grid, own, line_of[key]))
+    findings += [_stranger(grid, line) for line in strangers if any(grid.text(line, c) for c in IDENTIFYING)]
+    return Rows(grid, dict(sorted(line_of.items(), key=lambda item: item[1])), doubles, strangers, findings)
+
+
+def _index(people: Mapping[str, Person], students: Sequence[Student]) -> dict[tuple[str, str], set[str]]:
+    """Who a cell may be: people as formbot wrote them, and newcomers as they would be written."""
+    cells = {s.key: {"ID": s.label, "Email": s.email, "Name": s.name} for s in students}
+    cells |= {key: person.written for key, person in people.items() if person.written}
+    index: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for key, written in cells.items():
+        for column in IDENTIFYING:
+            text = written.get(column, "")
+            for spelling in filter(None, (text, fold(text))):
+                index[column, spelling].add(key)
+    return index
+
+
+def _main_line(grid: Grid, lines: list[int], team: str) -> int:
+    """Of a student's rows, one with a new team is the edit: they were copied there."""
+    edited = [line for line in lines if grid.text(line, "Team") not in ("", team)]
+    unedited = [line for line in lines if grid.text(line, "Team") == team]
+    if len({grid.text(line, "Team") for line in edited}) == 1:
+        return edited[0]
+    return (unedited or lines)[0]
+
+
+def _who(grid: Grid, line: int) -> str:
+    return next(filter(None, (grid.text(line, column) for column in ("Name", "ID", "Email"))))
+
+
+def _mixed_up(grid: Grid, line: int) -> Finding:
+    cells = ", ".join(f'{c} "{grid.text(line, c)}"' for c in IDENTIFYING if grid.text(line, c))
+    return mistake(
+        grid.place(line, "Name"),
+        f"This row mixes different students: {cells}. Perhaps only some columns were sorted.",
+        "Undo that change in the spreadsheet. To move a student, change their Team cell.",
+    )
+
+
+def _doubled(grid: Grid, lines: list[int], main: int) -> Finding:
+    teams = " and ".join(grid.text(line, "Team") or "no team" for line in lines)
+    return Finding(
+        grid.tab.title,
+        f"{_who(grid, main)} had {len(lines)} rows, with {teams}.",
+        "Check their team, and delete any spare row.",
+        "Placed them once. A spare row with cells of your own is kept at the bottom, without a team.",
+    )
+
+
+def _stranger(grid: Grid, line: int) -> Finding:
+    return Finding(
+        grid.tab.title,
+        f'The row for "{_who(grid, line)}" matches nobody in the responses or the roster.',
+        "Add them to the Roster tab, or have them answer the form; they then get the team in that row.",
+        "Kept the row at the bottom, and did not count it.",
+    )

@@ -1,0 +1,119 @@
+"""What formbot remembers about a class. It lives in the History tab, so any machine can take over."""
+
+import base64
+import json
+import zlib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from formbot.errors import FormbotError
+from formbot.limits import MAX_BYTES, MAX_CELL
+from formbot.teams.brief import Team
+from formbot.workbook.base import Tab
+
+FORMAT = 1
+UNDO_STEPS = 10
+VERSION_ROW, DATA_ROW = "Format version", "Data"
+
+
+@dataclass(frozen=True)
+class Person:
+    """Someone who is, or was, in the class."""
+
+    aliases: list[str]
+    written: dict[str, str]  # their cells in Teams, by column
+    # Cells that the instructor corrected, by column: what they typed, and the answer that it replaced.
+    corrected: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Version:
+    """One set of teams, with all that `undo` brings back. Students go by their keys."""
+
+    teams: list[Team]
+    team_of: dict[str, int]
+    settings: dict[str, str] = field(default_factory=dict)  # those that shaped these teams
+    questions: str = ""  # a digest of the instructor's choices in Questions, at that time
+    pinned: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)  # by the name that formbot gave
+    meets: dict[str, str] = field(default_factory=dict)  # times that the instructor typed
+    excused: list[list[str]] = field(default_factory=list)  # rules broken by hand: kind, who moved, other
+    rounds: int = 0  # how many came before
+    formed_for: int = 0  # the size of the class, at that time
+    proven: bool = False
+    moves: list[list[str]] = field(default_factory=list)  # the latest change: key, old team, new team, why
+
+    def team_name(self, key: str) -> str:
+        return self.teams[self.team_of[key]].name if key in self.team_of else ""
+
+
+@dataclass(frozen=True)
+class State:
+    revision: int = 0
+    fingerprint: str = ""
+    runs: list[str] = field(default_factory=list)  # the last few, so that none is applied twice
+    final: bool = False
+    stopped: bool = False  # the service could not use these inputs, and has said so in the sheet
+    waiting: bool = False  # first seen without responses, so a preview until told otherwise
+    responses_tab: str = ""
+    open_to: str = ""
+    settings: dict[str, str] = field(default_factory=dict)  # as last written
+    columns: dict[str, str] = field(default_factory=dict)  # formbot's columns in Teams, with their titles
+    people: dict[str, Person] = field(default_factory=dict)
+    enrolled: list[str] = field(default_factory=list)  # the aliases of all who were ever on a roster
+    current: Version | None = None
+    earlier: list[Version] = field(default_factory=list)
+    rounds: list[dict[str, int]] = field(default_factory=list)
+    imports: dict[str, str] = field(default_factory=dict)  # a digest of each tab as it was filled
+    comparisons: dict[str, Any] = field(default_factory=dict)
+
+    def remembering(self, version: Version) -> "State":
+        return replace(self, earlier=[*self.earlier, version][-UNDO_STEPS:])
+
+
+def dump(state: State) -> list[tuple[str, str | int]]:
+    """The rows of History."""
+    text = json.dumps(state, default=vars, separators=(",", ":"))
+    data = base64.b64encode(zlib.compress(text.encode())).decode()
+    return [
+        (VERSION_ROW, FORMAT),
+        ("Revision", state.revision),
+        ("Fingerprint", state.fingerprint),
+        ("About", "formbot's memory of earlier teams and rounds. Please leave it as it is."),
+        *((DATA_ROW, data[start : start + MAX_CELL]) for start in range(0, len(data), MAX_CELL)),
+    ]
+
+
+def load(tab: Tab | None) -> State:
+    rows = [row for row in tab.rows if len(row) > 1 and row[1]] if tab else []
+    if tab is None or not rows:
+        return State()
+    version = next((row[1] for row in rows if row[0] == VERSION_ROW), "")
+    if version.isdecimal() and int(version) > FORMAT:
+        raise FormbotError(
+            f"A newer formbot wrote this, in format version {version}; this one knows up to {FORMAT}.",
+            "Upgrade formbot. Nothing was changed.",
+            tab.title,
+        )
+    try:
+        packed = base64.b64decode("".join(row[1] for row in rows if row[0] == DATA_ROW))
+        stored = json.loads(zlib.decompressobj().decompress(packed, MAX_BYTES))
+        return State(
+            **stored
+            | {
+                "people": {key: Person(**person) for key, person in stored["people"].items()},
+                "current": stored["current"] and _version(stored["current"]),
+                "earlier": [_version(version) for version in stored["earlier"]],
+            }
+        )
+    except (ValueError, KeyError, TypeError, zlib.error) as error:
+        raise FormbotError(
+            "This hidden tab is formbot's memory, and it has been changed.",
+            "Restore an earlier version of the workbook, or unhide the tab and delete it: formbot then "
+            "carries on from Teams, without undo or past rounds.",
+            tab.title,
+        ) from error
+
+
+def _version(stored: dict[str, Any]) -> Version:
+    return replace(Version(**stored), teams=[Team(**team) for team in stored["teams"]])
