@@ -59,7 +59,12 @@ class Batch:
     def fold(self, how: np.ufunc, table: Array) -> Array:
         """Combines the members' entries of a `padded` table. The table's own axes come first."""
         seats = table.ndim - 1
-        folded: list[Array] = [how.reduce(table.take(part, -1), seats, table.dtype) for part in self.parts]
+        folded = [
+            table.take(part[0], -1)
+            if len(part) == 1
+            else how.reduce(table.take(part, -1), seats, table.dtype)
+            for part in self.parts
+        ]
         return reduce(how, folded)
 
     def total(self, table: Array) -> Array:
@@ -78,11 +83,11 @@ class Batch:
 
     def pairs(self, matrix: Array, bit: int = 0) -> Array:
         """Sums a symmetric matrix with a zero diagonal over pairs of teammates, or counts one bit of it."""
-        total = np.zeros((), np.float32)
+        sums = []
         for i, j, values in self.links(matrix):
-            summed = ((values & bit) > 0 if bit else values).sum((0, 1), np.float32)
-            total = total + (summed / 2 if i == j else summed)
-        return total
+            summed = np.add.reduce(values & bit if bit else values, (0, 1), np.float32)
+            sums.append(summed / 2 if i == j else summed)
+        return reduce(np.add, sums) / (bit or 1)
 
     def _flat_cells(self) -> Iterator[Link]:
         for (i, one), (j, other) in combinations_with_replacement(enumerate(self.parts), 2):

@@ -84,6 +84,17 @@ class Problem:
         return team[self.unit]
 
     @cached_property
+    def bond(self) -> Indices:
+        """A label shared by those who must be teammates: the unit, or from `count` up, the pinned team."""
+        return np.where(self.pinned == UNPLACED, self.unit, self.count + self.pinned)
+
+    @property
+    def interchangeable(self) -> bool:
+        """Whether teams differ in nothing but who is pinned to them."""
+        alike = not np.ptp(self.smallest) and not np.ptp(self.largest)
+        return alike and self.previous is None and self.allowed is None
+
+    @cached_property
     def apart(self) -> list[Indices]:
         return [np.array(rule.students) for rule in self.rules if rule.kind == "apart"]
 

@@ -81,7 +81,7 @@ class Search:
         sizes = np.bincount(problem.unit)
         self.grouped = padded(sizes[problem.unit] > 1)
         self.has_units = bool(self.grouped.any())
-        self.takes = [1]
+        self.takes = [1, 1, 2] if problem.largest.max() > 3 else [1]
         if self.has_units:
             self.takes = [take for size in range(2, sizes.max() + 1) for take in (1, size)]
 
@@ -92,7 +92,7 @@ class Search:
         best_score = score = _score(costs)
         sweeps = -(-steps // -(-len(seats) // BLOCK))
         heats = np.geomspace(*schedule.heat, sweeps)
-        weights = _weights(objective.levels, schedule, sweeps)
+        weights = level_weights(objective.levels, schedule, sweeps)
         hinted = [pair for pair in zip(objective.rows, objective.criteria, strict=True) if pair[1].hint]
         for heat, weight, take in zip(heats, weights, cycle(self.takes)):
             if Level.PREFERENCES not in objective.levels and best_score <= objective.floors:
@@ -170,7 +170,7 @@ class Search:
         return np.where(stays, keys, keys[target])
 
 
-def _weights(levels: Sequence[Level], schedule: Schedule, sweeps: int) -> Floats:
+def level_weights(levels: Sequence[Level], schedule: Schedule, sweeps: int) -> Floats:
     """(sweep, level). Placement is never traded, even for a while."""
     weights = np.ones((sweeps, len(levels)))
     weight = np.geomspace(*schedule.goal_weight, sweeps)

@@ -50,6 +50,12 @@ def seat(problem: Problem, patience: float = 1.0) -> Indices | None:
         return attempt if valid else seat(replace(problem, previous=None))
 
 
+def complete(problem: Problem, wished: Indices) -> Indices | None:
+    """Teams close to a rough or partial wish, as a start for the search. They may break `apart` rules."""
+    team_of, packed = _greedy(replace(problem, previous=wished))
+    return team_of if packed else None
+
+
 def _plainly_impossible(problem: Problem) -> bool:
     unit, pinned = problem.unit, problem.pinned
     if not problem.smallest.sum() <= problem.count <= problem.largest.sum():

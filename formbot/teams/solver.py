@@ -8,25 +8,30 @@ from formbot.arrays import Indices
 from formbot.teams import goals
 from formbot.teams.batch import Criterion, Level
 from formbot.teams.brief import Brief
+from formbot.teams.measures import Meetings
 from formbot.teams.preferences import preferences
 from formbot.teams.problem import Problem
 from formbot.teams.proof import prove
-from formbot.teams.search import BLOCK, Objective, Schedule, Search
+from formbot.teams.recombine import Recombiner
+from formbot.teams.search import BLOCK, Objective, Schedule, Search, level_weights
 from formbot.teams.ties import Ties
+from formbot.teams.timetable import timetable
 
-RISING = Schedule(heat=(0.3, 0.03), goal_weight=(0.5, 10), ratio=2, hints=True)
-GOALS_ONLY = Schedule(heat=(0.3, 0.1), goal_weight=(1, 1), ratio=3, hints=True)
-STRICT = Schedule(heat=(0.2, 0.02), goal_weight=(30, 30), ratio=15)
+# Goals start light, since heavy ones freeze the preferences, and end heavy.
+RISING = Schedule(heat=(0.16, 0.03), goal_weight=(0.3, 6), ratio=2, hints=True)
+SETTLING = Schedule(heat=(0.06, 0.02), goal_weight=(2, 10), ratio=2, hints=True)
+GOALS_ONLY = Schedule(heat=(0.25, 0.1), goal_weight=(1, 1), ratio=3, hints=True)
+STRICT = Schedule(heat=(0.12, 0.02), goal_weight=(30, 30), ratio=15)
+
+# Work is counted in steps, never timed. These are the seconds that the steps come to on one 2020s core.
+CLASS_SIZES, SECONDS = (8, 30, 200, 1_000, 10_000), (0.03, 0.25, 0.55, 1.2, 9)
+BEFORE_PROOF = 120
+ROUNDINGS = 3
 
 
 def criteria(brief: Brief, problem: Problem, ties: Ties) -> list[Criterion]:
     found = goals.apart(ties) + goals.goals(brief, problem, ties) + preferences(brief, problem, ties)
     return found if problem.previous is None else [goals.moves(problem.previous), *found]
-
-
-def steps_for(problem: Problem, students: int) -> int:
-    work = np.interp(students, [30, 200, 1_000, 10_000], [0.25, 0.55, 1.2, 9]) * problem.count / students
-    return int(work / (200e-6 + 20e-9 * min(problem.teams, BLOCK) ** 2 * problem.largest.max())) + 20
 
 
 def improve(
@@ -40,19 +45,79 @@ def improve(
     """Teams that are no worse than those given, and whether they are proven best."""
     if problem.teams == 1 or (problem.largest.max() == 1 and not extra):
         return team_of, True
-    ties = Ties(problem, brief)
-    objective = Objective([*extra, *criteria(brief, problem, ties)])
-    if not objective.criteria:
-        return team_of, True
-    search = Search(problem, np.random.default_rng([abs(brief.settings.seed), problem.count]), ties.wants)
-    steps = int(effort * steps_for(problem, len(brief.classroom.students)))
-    seats = search.anneal(objective, problem.seats(team_of), RISING, 150 if proof else steps)
-    proven = False
-    if proof:
-        seats, proven = prove(problem, objective, seats)
+    solver = _Solver(brief, problem, team_of, extra, effort)
+    proven = not solver.objective.criteria or (proof and solver.prove())
     if not proven:
-        aims = Objective([each for each in objective.criteria if each.level < Level.PREFERENCES])
-        if aims.criteria and aims.score(problem, seats) > aims.floors:
-            seats = search.anneal(aims, seats, GOALS_ONLY, steps // 2)
-            seats = search.anneal(objective, seats, STRICT, steps // 2)
-    return problem.team_of(seats), proven
+        solver.search_widely()
+    return problem.team_of(solver.best), proven
+
+
+class _Solver:
+    def __init__(
+        self, brief: Brief, problem: Problem, team_of: Indices, extra: Sequence[Criterion], effort: float
+    ) -> None:
+        self.brief, self.problem, self.ties = brief, problem, Ties(problem, brief)
+        self.objective = Objective([*extra, *criteria(brief, problem, self.ties)])
+        self.aims = Objective([each for each in self.objective.criteria if each.level < Level.PREFERENCES])
+        self.rng = np.random.default_rng([abs(brief.settings.seed), problem.count])
+        self.search = Search(problem, self.rng, self.ties.wants)
+        self.best = problem.seats(team_of)
+        self.teams_alike = problem.interchangeable and not extra
+
+        everyone = len(brief.classroom.students)
+        self.seconds = effort * np.interp(everyone, CLASS_SIZES, SECONDS) * problem.count / everyone
+        step = 200e-6 + 20e-9 * min(problem.teams, BLOCK) ** 2 * problem.largest.max()
+        self.steps = max(60, int(self.seconds / step))
+
+    def prove(self) -> bool:
+        self.anneal(self.objective, RISING, BEFORE_PROOF)
+        self.best, proven = prove(self.problem, self.objective, self.best)
+        return proven
+
+    def search_widely(self) -> None:
+        problem = self.problem
+        # What a round of recombination costs, beside what there is to spend.
+        round_ = 1e-3 + 25e-9 * (problem.count * problem.largest.max()) ** 2
+        rounds = min(24, int(0.5 * self.seconds / round_))
+        if self.teams_alike and rounds >= 10:
+            self.anneal(self.objective, RISING, self.steps // 4)
+            self.recombine(rounds)
+        else:
+            self.anneal(self.objective, RISING, self.steps)
+        if self.aims.criteria and self.aims.score(problem, self.best) > self.aims.floors:
+            self.rescue_goals()
+
+    def anneal(
+        self, objective: Objective, schedule: Schedule, steps: int, start: Indices | None = None
+    ) -> Indices:
+        """Searches from `start` or the best teams so far, and keeps what it finds if that is better."""
+        seats = self.search.anneal(objective, self.best if start is None else start, schedule, steps)
+        if self.objective.score(self.problem, seats) < self.objective.score(self.problem, self.best):
+            self.best = seats
+        return seats
+
+    def recombine(self, rounds: int) -> None:
+        weights = level_weights(self.objective.levels, SETTLING, 2)[-1]
+        recombiner = Recombiner(self.problem, self.objective, weights)
+        recombiner.add(self.best.T)
+        recombiner.grow(rounds - 2 * ROUNDINGS)
+        for _ in range(ROUNDINGS):
+            recombiner.grow(2)
+            if (start := recombiner.rounded(self.rng)) is not None:
+                recombiner.add(
+                    self.anneal(self.objective, SETTLING, self.steps // 9, self.problem.seats(start)).T
+                )
+
+    def rescue_goals(self) -> None:
+        """Seeks the missed goals with no regard to preferences, and then wins those back."""
+        before = self.aims.score(self.problem, self.best)
+        self.anneal(self.aims, GOALS_ONLY, self.steps)
+        misses = dict(zip(self.aims.levels, self.aims.score(self.problem, self.best), strict=True))
+        floors = dict(zip(self.aims.levels, self.aims.floors, strict=True))
+        if self.teams_alike and misses.get(Level.MEET, 0) > floors.get(Level.MEET, 0):
+            meetings = Meetings(self.brief.classroom, self.problem.students, self.brief.settings.meetings)
+            parted = [*self.problem.apart, *([] if misses.get(Level.AVOID) else self.ties.avoids)]
+            if (start := timetable(self.problem, meetings, parted, int(misses[Level.MEET]))) is not None:
+                self.anneal(self.aims, STRICT, self.steps // 2, self.problem.seats(start))
+        if self.aims.score(self.problem, self.best) < before:
+            self.anneal(self.objective, STRICT, self.steps // 2)

@@ -1,0 +1,75 @@
+"""Set partitioning: choosing, from a list of candidate teams, some that cover every student once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from formbot.arrays import Bools, Floats, Indices
+from formbot.teams.batch import Array, padded
+from formbot.teams.milp import Model
+from formbot.teams.problem import Problem
+
+# Added teams leave the last basis feasible, which suits the primal simplex method.
+RELAXED: dict[str, bool | int | str] = {"presolve": "off", "simplex_strategy": 4}
+# There is always a good solution to start from, and the relaxation is tight.
+INTEGER: dict[str, bool | int | str] = {
+    "presolve": "off",
+    "mip_pscost_minreliable": 0,
+    "mip_heuristic_effort": 0,
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+}
+
+
+class Partition:
+    """The constraints are one per student, one that counts the teams, and one per total that is held."""
+
+    def __init__(self, problem: Problem, totals: Sequence[float] = (), integer: bool = False) -> None:
+        self.count, self.integer = problem.count, integer
+        self.model = Model(**(INTEGER if integer else RELAXED))
+        sums = [*[1] * problem.count, problem.teams, *totals]
+        self.model.constrain(len(sums), low=sums, high=sums)
+
+    def add(self, teams: Indices, costs: Floats, shares: Sequence[Floats] = ()) -> None:
+        """Adds candidates (seat, team), with what each adds to each total that is held."""
+        sums = np.array([np.ones(len(costs)), *shares])
+        rows = np.vstack([teams, np.broadcast_to(self.count + np.arange(len(sums))[:, None], sums.shape)])
+        entries = np.arange(len(costs)), rows, np.vstack([teams < self.count, sums])
+        self.model.variables(len(costs), high=np.inf, cost=costs, integer=self.integer, entries=entries)
+
+    def prices(self, duals: Floats) -> tuple[Array, float, Floats]:
+        """The duals as a `padded` table for the students, the price of a team, and those of the totals."""
+        return padded(duals[: self.count]), duals[self.count], duals[self.count + 1 :]
+
+
+def lawful(problem: Problem, teams: Indices) -> Bools:
+    """Which teams (seat, team) hold whole units, and all or none of those pinned to any one team."""
+    keeps: Bools = np.ones(teams.shape[1], bool)
+    if problem.rules:
+        labels = padded(problem.bond, -1)[teams]
+        needs = padded(np.bincount(problem.bond)[problem.bond])[teams]
+        pinned = labels >= problem.count
+        keeps &= ((labels[:, None] == labels).sum(0) >= needs).all(0)
+        keeps &= pinned.sum(0) == (needs * pinned).max(0)
+    return keeps
+
+
+def in_place(problem: Problem, chosen: Indices) -> Indices:
+    """Each student's team, from chosen teams (team, seat) that are put where their pins belong."""
+    team_of = np.full(problem.count + 1, -1)
+    place = padded(problem.pinned, -1)[chosen].max(1)
+    place[place < 0] = np.argsort(np.isin(np.arange(problem.teams), problem.pinned), kind="stable")[
+        : (place < 0).sum()
+    ]
+    team_of[chosen] = place[:, None]
+    return team_of[:-1]
+
+
+def lowest(values: Floats, count: int) -> Indices:
+    """Where the lowest values are, in order, with ties broken the same way on every machine."""
+    near = np.arange(len(values))
+    if len(values) > count:
+        near = np.flatnonzero(values <= np.partition(values, count)[count])
+    return near[values[near].argsort(kind="stable")[:count]]

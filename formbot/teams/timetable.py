@@ -1,0 +1,92 @@
+"""The most teams that can meet, found exactly by giving each student a meeting time rather than a team."""
+
+from itertools import combinations, islice, product
+
+import numpy as np
+
+from formbot.arrays import Bools, Indices
+from formbot.intake.classroom import Mode
+from formbot.teams.brief import UNPLACED
+from formbot.teams.measures import Meetings
+from formbot.teams.milp import Model
+from formbot.teams.problem import Problem
+from formbot.teams.seating import complete
+
+MOST_PLANS = 2_000
+LARGEST_MODEL = 20_000
+NODES = 200
+
+
+def timetable(problem: Problem, meetings: Meetings, parted: list[Indices], misses: int) -> Indices | None:
+    """Teams of which fewer than `misses` cannot meet, if the model finds them. `parted` stay apart.
+
+    Within one time the students are simply dealt out, so the search may have rules left to mend.
+    """
+    smallest, largest = problem.smallest[0], problem.largest[0]
+    _, bond_of, sizes = np.unique(problem.bond, return_inverse=True, return_counts=True)
+    attends = _plans(meetings)
+    able = np.ones((len(sizes), attends.shape[1]), bool)
+    np.logical_and.at(able, bond_of, attends)
+    # The last plan is for teams that do not meet.
+    able = np.column_stack([_undominated(able[:, sizes @ able >= smallest]), np.ones(len(sizes), bool)])
+    bonds, plan_of = np.nonzero(able)
+    if len(bonds) > LARGEST_MODEL:
+        return None
+
+    model, plans = Model(), np.arange(able.shape[1])
+    joins = model.variables(len(bonds), integer=bool(parted) or sizes.max() > 1)
+    teams = model.variables(
+        len(plans), high=[*(sizes @ able // smallest)[:-1], misses - 1], cost=plans == plans[-1]
+    )
+    model.constrain(len(sizes), (bonds, joins, 1), low=1, high=1)
+    model.constrain(len(plans), (plan_of, joins, sizes[bonds]), (plans, teams, -smallest), low=0)
+    model.constrain(len(plans), (plan_of, joins, sizes[bonds]), (plans, teams, -largest), high=0)
+    model.constrain(1, (0, teams, 1), low=problem.teams, high=problem.teams)
+    for students in parted:
+        theirs = np.isin(bonds, bond_of[students])
+        shared = np.flatnonzero(np.bincount(plan_of[theirs]) > 1)
+        theirs &= np.isin(plan_of, shared)
+        rows = np.searchsorted(shared, plan_of[theirs])
+        model.constrain(
+            len(shared), (rows, joins[theirs], 1), (np.arange(len(shared)), teams[shared], -1), high=0
+        )
+    solution = model.solve(NODES)
+    if not solution.found:
+        return None
+
+    plan_of_team = np.repeat(plans, solution.values[teams].round().astype(np.intp))
+    chosen = np.zeros(able.shape)
+    chosen[bonds, plan_of] = solution.values[joins]
+    team_of, load = np.full(len(sizes), UNPLACED), np.zeros(problem.teams)
+    for bond in np.argsort(-sizes, kind="stable"):
+        team_of[bond] = np.where(plan_of_team == chosen[bond].argmax(), load, np.inf).argmin()
+        load[team_of[bond]] += sizes[bond]
+    return complete(problem, _renumbered(problem, team_of[bond_of]))
+
+
+def _plans(meetings: Meetings) -> Bools:
+    """Student by plan: who could keep each choice of weekly meetings, in person or remotely."""
+    days = [_undominated(meetings.free[:, day]).T for day in meetings.days]
+    weeks = (times for some in combinations(days, meetings.needed) for times in product(*some))
+    free = np.array([np.all(times, axis=0) for times in islice(weeks, MOST_PLANS)]).T
+    if meetings.can_clash:
+        return np.hstack(
+            [free & (meetings.modes != mode)[:, None] for mode in (Mode.IN_PERSON_ONLY, Mode.REMOTE_ONLY)]
+        )
+    return free
+
+
+def _undominated(able: Bools) -> Bools:
+    """Without the columns whose students can all do some one other column too."""
+    able = np.unique(able, axis=1)
+    outside = able.T.astype(np.float32) @ (~able).astype(np.float32)
+    return able[:, (outside == 0).sum(1) == 1]
+
+
+def _renumbered(problem: Problem, team_of: Indices) -> Indices:
+    """Swaps the teams' numbers, so that those with pinned members have the numbers that the pins name."""
+    for student, team in problem.pins.tolist():
+        number = np.arange(problem.teams)
+        number[[team, team_of[student]]] = team_of[student], team
+        team_of = number[team_of]
+    return team_of
