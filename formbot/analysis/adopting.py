@@ -18,7 +18,7 @@ def grouping(brief: Brief) -> Indices:
         raise FormbotError(f"The model {settings.model} needs {lack}.", remedy, "Settings")
     sections = [(section.problem.students, len(section.teams)) for section in plan(brief).sections]
     if settings.model == "gmm":
-        kinds, _ = clustering.archetypes(features.skills(room), settings.seed)
+        kinds, _ = clustering.archetypes(room, settings.seed)
         return clustering.dealt(kinds, sections)
     return clustering.by_similarity(settings.model, features.compatibility(room), sections, settings.seed)
 

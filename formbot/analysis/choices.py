@@ -16,20 +16,17 @@ class Choice:
     names: list[str]
     team_of: Indices
     command: str  # what adopts it
-    in_use: bool  # whether it has the same teams as are in use
 
 
 def choices(brief: Brief, assignment: Assignment, comparisons: Comparisons) -> list[Choice]:
     found = []
-    for alternative in [] if _withdrawn(brief, comparisons) else comparisons.alternatives:
+    for index, alternative in enumerate([] if _withdrawn(brief, comparisons) else comparisons.alternatives):
         team_of = comparisons.labels(alternative.teams, brief.classroom)
-        if (team_of != UNPLACED).any():
-            in_use = _same_teams(team_of, assignment.team_of)
-            found.append(
-                Choice(alternative.title, alternative.names, team_of, _command(brief, alternative), in_use)
-            )
-    # The first repeats the teams in use until they are edited, and then it is the way back.
-    return found[1:] if found and found[0].in_use and not comparisons.alternatives[0].graded else found
+        # The first is formbot's own. It is shown beside "Without GPA", or as the way back from an edit.
+        repeated = index == 0 and not alternative.graded and _same_teams(team_of, assignment.team_of)
+        if (team_of != UNPLACED).any() and not repeated:
+            found.append(Choice(alternative.title, alternative.names, team_of, _command(brief, alternative)))
+    return found
 
 
 def caveats(brief: Brief, comparisons: Comparisons) -> list[str]:

@@ -1,14 +1,16 @@
 """The paper's models on a real class: with sections, with students who never answered, at any size."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from formbot.analysis import models
-from formbot.analysis.features import Space, sample
+from formbot.analysis.features import Space, sample, skills
 from formbot.analysis.geometry import principal_components
 from formbot.analysis.stored import SAMPLE
 from formbot.arrays import Floats, Indices
+from formbot.intake.classroom import Classroom
 from formbot.teams.brief import UNPLACED
 
 # Students who may share a team, and the number of teams that they form.
@@ -41,8 +43,10 @@ def by_mixture(mixture: models.Mixture, space: Space, sections: Sequence[Section
     return labels
 
 
-def archetypes(space: Space, seed: int) -> tuple[Indices, models.Mixture]:
+@lru_cache(maxsize=1)  # Insights and the gmm alternative both ask
+def archetypes(classroom: Classroom, seed: int) -> tuple[Indices, models.Mixture]:
     """Each student's archetype, UNPLACED without ratings, and the mixture of those with them."""
+    space = skills(classroom)
     rated = space.points[space.known]
     some = rated[sample(len(rated))]
     # One odd rating in a huge class can be missing from the sample.

@@ -14,13 +14,13 @@ from formbot.analysis.stored import Comparisons as Comparisons
 from formbot.arrays import Indices
 from formbot.errors import FormbotError
 from formbot.intake.settings import Settings
-from formbot.teams.brief import Assignment, Brief
+from formbot.teams.brief import UNPLACED, Assignment, Brief
 from formbot.teams.forming import focuses
 
 Form = Callable[[Brief], Assignment]
 Sections = list[tuple[Indices, int]]
 
-SMALL = 100  # classes in which a trial can afford several seeds
+SMALL = 100  # classes that can afford to be formed with two more seeds
 
 
 def compare(brief: Brief, assignment: Assignment, form: Form, progress: Callable[[str], None]) -> Comparisons:
@@ -139,7 +139,7 @@ def _add_models(found: Comparisons, sampled: Indices, sections: Sections, brief:
             with_gpa = clustering.by_similarity(
                 "kmeans", features.compatibility(room, *grades), sections, seed
             )
-            seeds = range(seed + 1, seed + (6 if len(sampled) <= SMALL else 3))
+            seeds = range(seed + 1, seed + 5)
             others = (clustering.by_similarity("kmeans", habits, sections, other)[sampled] for other in seeds)
             found.trials.append(_trial("K-Means", labels["kmeans"], with_gpa[sampled], others))
 
@@ -153,10 +153,9 @@ def _add_models(found: Comparisons, sampled: Indices, sections: Sections, brief:
 def _add_archetypes(found: Comparisons, order: Indices, brief: Brief) -> None:
     from formbot.analysis import clustering
 
-    skills = features.skills(brief.classroom)
-    labels, mixture = clustering.archetypes(skills, brief.settings.seed)
+    labels, mixture = clustering.archetypes(brief.classroom, brief.settings.seed)
     found.archetypes, found.archetype_bics = labels[order].tolist(), _rounded(mixture.bics.values())
-    positions = np.argsort(order)[skills.known].tolist()
+    positions = np.argsort(order)[labels != UNPLACED].tolist()
     found.doubts = [
         Doubt(position, round(float(shares.max()), 4), int(np.argsort(-shares, kind="stable")[1]))
         for position, shares in zip(positions, mixture.membership, strict=True)

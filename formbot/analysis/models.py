@@ -9,6 +9,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
@@ -72,8 +73,9 @@ def archetypes(points: Floats, sample: Floats, seed: int = 0) -> Mixture:
     Spherical components have one variance each, and the floor under it stops a component from
     collapsing onto a few students who gave the same ratings.
     """
-    restarts = _restarts(sample, 3)
-    return _mixture(points, sample, seed, restarts, covariance_type="spherical", reg_covar=RATING_NOISE)
+    return _mixture(
+        points, sample, seed, _restarts(sample, 2), covariance_type="spherical", reg_covar=RATING_NOISE
+    )
 
 
 SIMILARITY_MODELS = {"kmeans": kmeans, "ward": ward, "hungarian": hungarian}
@@ -92,14 +94,19 @@ def group_counts(points: Floats) -> range:
 @contextmanager
 def _fitting() -> Iterator[None]:
     # Threads would add up in an order that depends on the machine, and gain nothing at these sizes.
-    with _THREADS.limit(limits=1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with (
+        _THREADS.limit(limits=1),
+        config_context(assume_finite=True, skip_parameter_validation=True),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
         yield
 
 
 def _kmeans(points: Floats, groups: int, seed: int) -> KMeans:
     with _fitting():
         model = KMeans(groups, n_init=_restarts(points, 10), random_state=_state(seed))
-        return model.fit(_untied(points))
+        # Either of two neighbours is as good a first centre as the other, unless their weights differ.
+        return model.fit(_untied(points), sample_weight=_untied(np.ones(len(points))))
 
 
 def _mixture(points: Floats, sample: Floats, seed: int, restarts: int, **shape: str | float) -> Mixture:
@@ -113,9 +120,9 @@ def _mixture(points: Floats, sample: Floats, seed: int, restarts: int, **shape: 
         return Mixture(fits[min(bics, key=bics.__getitem__)].predict_proba(points), bics)
 
 
-def _restarts(points: Floats, published: int) -> int:
-    """The paper's number for a class like its own, and fewer as each one costs more."""
-    return max(1, min(published, published * 60 // len(points)))
+def _restarts(points: Floats, most: int) -> int:
+    """All of them for a class like the paper's, and fewer as each one costs more."""
+    return max(1, min(most, most * 60 // len(points)))
 
 
 def _state(seed: int) -> int:

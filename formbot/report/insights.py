@@ -21,12 +21,12 @@ from formbot.workbook.page import Cell, Page, Strip, Style, Value
 
 Rows = list[list[Value | Cell]]
 
-SHADES = ("FFFFFF", "E3EEF9", "C3DAF1", "9CC2E6", "6FA5D8", "2F6FB3", NAVY)
+SHADES = ("F5F9FD", "E3EEF9", "C3DAF1", "9CC2E6", "6FA5D8", "2F6FB3", NAVY)
 CENTRED = replace(HEADER, align="center")
 PLOTTED_TEAMS = 8  # more colours than this cannot be told apart
 PLOTTED_STUDENTS = 200
 MOST_DOUBTS = 30
-TOPICS = {Use.FREE: "when they are free", Use.MEETING_MODE: "how they can meet", Use.SKILL: "their skills"}
+TOPICS = {Use.FREE: "their availability", Use.MEETING_MODE: "how they can meet", Use.SKILL: "their skills"}
 
 
 def insights_page(brief: Brief, assignment: Assignment, comparisons: Comparisons) -> Page:
@@ -71,13 +71,14 @@ def _best_time(times: Availability) -> str:
 def _add_heat_map(report: Report, times: Availability) -> None:
     answered = int(times.known.sum())
     counts = dict(zip(times.slots, times.free[times.known].sum(0).tolist(), strict=True))
+    least, most = min(counts.values()), max(counts.values())
     hint = f"How many of the {answered:,} who gave their availability are free. Darker means more."
     report.heading("When the class is free", hint)
 
     def shaded(count: int | None) -> Cell:
         if count is None:
             return Cell()
-        shade = round(count / answered * (len(SHADES) - 1))
+        shade = round((count - least) / max(most - least, 1) * (len(SHADES) - 1))
         return Cell(count, Style(fill=SHADES[shade], colour="FFFFFF" if shade > 4 else None, align="center"))
 
     days = list(dict.fromkeys(day for day, _ in times.slots))
@@ -168,7 +169,7 @@ def _add_doubts(
 def _main_topic(space: features.Space, components: Components) -> str:
     weights: Counter[str] = Counter()
     for trait, loading in zip(space.sources, components.loadings[0].tolist(), strict=True):
-        weights[TOPICS.get(trait.question.use, "how they like to work")] += loading**2
+        weights[TOPICS.get(trait.question.use, "their work style")] += loading**2
     return weights.most_common(1)[0][0]
 
 
@@ -184,7 +185,7 @@ def _add_components(report: Report, space: features.Space, components: Component
     ):
         loadings = components.loadings[index]
         words = ";  ".join(
-            f"{space.names[each]} ({loadings[each]:+.2f})" for each in components.strongest(index, 5)
+            f"{space.names[each]} ({_signed(loadings[each])})" for each in components.strongest(index, 5)
         )
         rows.append([f"Pattern {index + 1}", number(share, "0.00%"), number(total, "0.00%"), wide(words, 8)])
     header: list[str | Cell] = ["Pattern", "Variance explained", "Running total"]
@@ -196,6 +197,10 @@ def _add_components(report: Report, space: features.Space, components: Component
         report, "Loadings", "answers with the same sign go together. The further from 0, the more one counts."
     )
     report.chart("column", "Variance explained", table.strip(0), [table.strip(1)], height=240)
+
+
+def _signed(loading: float) -> str:
+    return f"{loading:+.2f}".replace("-", "−")  # a line can break at a hyphen
 
 
 def _add_sweeps(report: Report, comparisons: Comparisons) -> None:
@@ -212,7 +217,7 @@ def _add_sweeps(report: Report, comparisons: Comparisons) -> None:
         # Kaufman and Rousseeuw (1990) find no substantial structure up to 0.25, and a weak one up to 0.5.
         verdict = "Not clearly" if max(widths) <= 0.25 else "Loosely" if max(widths) <= 0.5 else "Yes"
         best = (
-            f"The best split is into {2 + np.argmax(widths)} groups, with a silhouette of {max(widths):.2f}."
+            f"The best split is into {2 + np.argmax(widths)} groups, with a silhouette of {max(widths):.3f}."
         )
         report.say(f"{verdict}, going by availability and work style. {best}", LEAD)
     patterns = ["0.000" if values is widths else "0" for values in sweeps.values()]

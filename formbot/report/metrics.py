@@ -49,7 +49,7 @@ def metrics_page(
         _add_commands(report, others, assignment)
     if brief.settings.gpa:
         _add_gpa(report, brief, comparisons.trials)
-    add_paper(report, brief, assignment, comparisons, measures)
+    add_paper(report, brief, assignment, comparisons, measures, scores)
     _add_each_team(report, brief, assignment)
     return report.done()
 
@@ -110,7 +110,7 @@ def _add_commands(report: Report, others: Sequence[Choice], assignment: Assignme
         [
             choice.title,
             number(pairs_kept(assignment.team_of, choice.team_of), "0%"),
-            wide(choice.command + "   (the same teams as now)" * choice.in_use, 6),
+            wide(choice.command, 6),
         ]
         for choice in others
     ]

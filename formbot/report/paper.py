@@ -8,7 +8,7 @@ import numpy as np
 
 from formbot.analysis import features
 from formbot.analysis.adopting import lacking
-from formbot.analysis.scores import Ruler, average, draws, score
+from formbot.analysis.scores import Ruler, Score, average, draws, score
 from formbot.analysis.stored import MODEL_TITLES, SAMPLE, Comparisons
 from formbot.arrays import Indices
 from formbot.report.layout import HINT, LEAD, Report, number
@@ -31,6 +31,7 @@ def add_paper(
     assignment: Assignment,
     comparisons: Comparisons,
     plain: Mapping[str, Measure],
+    whole_class: Mapping[str, Score],
 ) -> None:
     room = brief.classroom
     report.heading("The four models of the Teammate Matcher paper")
@@ -45,17 +46,16 @@ def add_paper(
         report.say("They were not run on this class.", HINT)
         return
 
-    sampled = len(comparisons.students) > SAMPLE
     in_use = replace(assignment, team_of=np.where(covered, assignment.team_of, UNPLACED))
     groupings = {IN_USE: [in_use.team_of], RANDOM: draws(in_use), **{t: [g] for t, g in labels.items()}}
     rulers = {
         "Availability and work style": Ruler(features.compatibility(room), np.flatnonzero(covered)),
         "Skills": Ruler(features.skills(room), np.flatnonzero(covered)),
     }
-    scores = {
-        title: replace(average([score(brief, each) for each in some]), spread=rulers["Skills"].spread(*some))
-        for title, some in groupings.items()
-    }
+    scores, scored = {}, whole_class if covered.all() else {}
+    for title, some in groupings.items():
+        overall = scored.get(title) or average([score(brief, each) for each in some])
+        scores[title] = replace(overall, spread=rulers["Skills"].spread(*some))
     measures = _measures(plain)
     sizes = [size for title in labels for size in (scores[title].smallest, scores[title].largest)]
     report.say(
@@ -68,7 +68,7 @@ def add_paper(
         "those with similar skills (Abbott and Castillo, 2026).",
         HINT,
     )
-    if sampled:
+    if len(comparisons.students) > SAMPLE:
         report.say(
             f"Sample: every row here is measured on the same {covered.sum():,} students, whole teams drawn "
             "at random. Requests for students outside the sample cannot be granted.",

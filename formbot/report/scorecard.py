@@ -12,7 +12,7 @@ from formbot.teams.measures import requests
 from formbot.workbook.page import Cell
 
 IN_USE, RANDOM = "Teams in use", "Random teams"
-ARROWS = {1: " ↑", -1: " ↓", 0: ""}
+ARROWS = {1: "\N{NO-BREAK SPACE}↑", -1: "\N{NO-BREAK SPACE}↓", 0: ""}
 WAYS = {1: " Higher is better.", -1: " Lower is better.", 0: ""}
 
 
@@ -42,10 +42,11 @@ class Measure:
 def plain_measures(brief: Brief, in_use: Score) -> dict[str, Measure]:
     """Those that this form allows, by the name of their field in `Score`."""
     room = brief.classroom
+    timed = room.availability is not None and room.availability.known.any()
     wants, avoids = len(requests(room.wants)), len(requests(room.avoids))
     # fmt: off
     offered = [
-        ("can_meet", room.availability or room.modes is not None, "Teams that can meet", 1, 0,
+        ("can_meet", timed or room.modes is not None, "Teams that can meet", 1, 0,
          "teams with a time when all are free, and no in-person-only student with a remote-only one."),
         ("avoided", avoids, "Avoid requests broken", -1, 0,
          f"students placed with someone they asked to avoid, of {avoids:,} such requests."),
@@ -74,14 +75,15 @@ def scorecard(
     report: Report, scores: Mapping[str, Score], measures: Sequence[Measure], *, mark_best: bool
 ) -> Placed:
     """The measures start in column 3."""
-    best = [max(filter(isfinite, map(each.merit, scores.values())), default=0.0) for each in measures]
+    merits = [set(filter(isfinite, map(measure.merit, scores.values()))) for measure in measures]
+    best = [max(column) if mark_best and len(column) > 1 else None for column in merits]
     rows: list[list[Cell]] = []
     for title, score in scores.items():
         sizes = " to ".join(dict.fromkeys(f"{size:,.0f}" for size in (score.smallest, score.largest)))
         rows.append([row_title(title), number(score.teams, "0"), Cell(sizes, number_style("@"))])
         for measure, top in zip(measures, best, strict=True):
             cell = measure.cell(score)
-            won = mark_best and measure.merit(score) == top
+            won = measure.merit(score) == top
             rows[-1].append(cell._replace(style=filled(cell.style, GOOD)) if won else cell)
     return report.table(["Grouping", "Teams", "Sizes", *(m.title + ARROWS[m.better] for m in measures)], rows)
 

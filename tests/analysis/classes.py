@@ -105,7 +105,9 @@ def words(*some):
 
 def table(page, column):
     """The rows, by header, of the first table with a column of that title."""
-    rows = cells(page)
+    rows = [
+        [v.rstrip("\N{NO-BREAK SPACE}↑↓") if isinstance(v, str) else v for v in row] for row in cells(page)
+    ]
     top = next(n for n, row in enumerate(rows) if len(row) > 1 and column in row)
     end = next((n for n in range(top, len(rows)) if len(rows[n]) < 2), len(rows))
     return [dict(zip(rows[top], row, strict=False)) for row in rows[top + 1 : end]]

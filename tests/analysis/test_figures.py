@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from formbot.errors import FormbotError
+from formbot.report import figures
+from tests.analysis.classes import made_up, unsearched
+
+
+def save(brief, folder):
+    return figures.save_figures(brief, unsearched(brief), folder)
+
+
+@pytest.mark.filterwarnings("error")
+def test_figures_are_drawn_whatever_is_in_a_name(tmp_path):
+    brief = made_up(10, silent=1)
+    names = [r"$\broken{$", "王芳", "x" * 300]
+    students = [replace(each, name=names[n % 3]) for n, each in enumerate(brief.classroom.students)]
+    saved = save(
+        replace(brief, classroom=replace(brief.classroom, students=tuple(students))), tmp_path / "new"
+    )
+    assert [path.name for path in saved] == ["dendrogram.png", "biplot.png"]
+    for path in saved:
+        with Image.open(path) as image:
+            assert image.convert("L").getextrema() == (0, 255)
+
+
+def test_identical_answers_give_no_figures(tmp_path):
+    assert save(made_up(8, identical=True), tmp_path) == []
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "find_spec", lambda _: None)
+    with pytest.raises(FormbotError, match=r"formbot\[figures\]"):
+        save(made_up(8), tmp_path)
+
+
+def test_a_folder_that_is_a_file_is_reported(tmp_path):
+    (tmp_path / "taken").touch()
+    with pytest.raises(FormbotError, match="Could not write"):
+        save(made_up(8), tmp_path / "taken")
