@@ -24,7 +24,9 @@ from formbot.words import counted, listed
 from formbot.workbook.page import Cell, Page, Style, Value
 
 CENTRED = Style(align="center")
-WIDTHS = (270, 120, 120, 120, 120, 120, 120)
+# Without a pattern of its own, LibreOffice may draw TRUE as 1 when it follows a number.
+FLAG = Style(align="center", number='"TRUE";"TRUE";"FALSE"')
+WIDTHS = (250, 140, 140, 140, 150, 150)
 
 
 def risk_pages(assessment: Assessment) -> list[Page]:
@@ -41,9 +43,7 @@ def plain_words(assessment: Assessment) -> list[str]:
         f"Of 10 who go on to fail, {_in_ten(cost.recall.value)} would be flagged, if this year is like last."
     )
     if assessment.request.capacity is None and assessment.flagged > max(10, students / 3):
-        lines.append(
-            "If that is more than you can help, start from the top, or set a number with --capacity."
-        )
+        lines.append("If you cannot help so many, start from the top of the list, or give --capacity.")
     return lines
 
 
@@ -84,7 +84,7 @@ def _warning_page(assessment: Assessment) -> Page:
             Cell(student.name, BODY),
             Cell(student.id, BODY),
             number(risk),
-            Cell(flagged, CENTRED),
+            Cell(flagged, FLAG),
             Cell(why, WRAPPED),
         )
         page.rows.append([_marked(cell) if flagged else cell for cell in cells])
@@ -121,20 +121,24 @@ def _model_page(assessment: Assessment) -> Page:
 
 
 def _columns(report: Report, assessment: Assessment) -> None:
-    report.heading("What the warning rests on", "Influence is how much each column moves this year's risks.")
+    report.heading(
+        "What the warning rests on",
+        "Influence is how much each column moves this year's risks."
+        ' In the list, "usually" is the middle mark of last year\'s students who passed.',
+    )
     centred = replace(HEADER, align="center")
     report.table(
-        ["Column", "Influence", Cell("Warning sign", centred), Cell("Last year's column", HEADER, 4)],
+        ["Column", "Influence", Cell("Warning sign", centred), Cell("Last year's column", HEADER, 3)],
         [
-            [feature.name, number(share, "0%"), Cell(sign, CENTRED), Cell(feature.past.title, WRAPPED, 4)]
+            [feature.name, number(share, "0%"), Cell(sign, CENTRED), Cell(feature.past.title, WRAPPED, 3)]
             for feature, share, sign in assessment.influences
         ],
     )
     report.heading("Left out")
     report.table(
-        [Cell("Columns", HEADER, 3), Cell(), Cell(), Cell("Why", HEADER, 4)],
+        [Cell("Columns", HEADER, 3), Cell(), Cell(), Cell("Why", HEADER, 3)],
         [
-            [Cell(listed(titles, 40), WRAPPED, 3), Cell(), Cell(), Cell(reason, WRAPPED, 4)]
+            [Cell(listed(titles, 40), WRAPPED, 3), Cell(), Cell(), Cell(reason, WRAPPED, 3)]
             for reason, titles in assessment.left_out.items()
         ],
     )
@@ -150,12 +154,12 @@ def _trust(report: Report, assessment: Assessment) -> None:
     )
 
     def row(name: str, figure: Estimate, pattern: str, meaning: str) -> list[Value | Cell]:
-        return [name, *(number(value, pattern) for value in figure), Cell(meaning, HINT, 3)]
+        return [name, *(number(value, pattern) for value in figure), Cell(meaning, HINT, 2)]
 
     share = trial.failed.mean()
     guess = log_loss(trial.risk * 0 + share, trial.failed).value
     report.table(
-        ["Measure", "Value", "Could be as low as", "Could be as high as", Cell("Meaning", HEADER, 3)],
+        ["Measure", "Value", "Could be as low as", "Could be as high as", Cell("Meaning", HEADER, 2)],
         [
             row("Failures found (recall)", cost.recall, "0%", "Of those who failed, the share flagged."),
             row(
@@ -196,6 +200,8 @@ def _thresholds(report: Report, assessment: Assessment) -> None:
             cost_of(trial.risk >= threshold, trial.failed),
         )
         for threshold in (step / 10 for step in range(1, 10))
+        # The row in use is measured more strictly, so a near neighbour could seem to contradict it.
+        if abs(threshold - assessment.threshold) > 0.04
     }
     rows[assessment.threshold] = [
         *map(_marked, row(assessment.threshold, assessment.flagged, assessment.cost))
@@ -224,7 +230,7 @@ def _learning_curve(report: Report, assessment: Assessment) -> None:
         " More marks would help more.",
     )
     table = report.table(
-        ["Students learnt from", "Error on those students", "Error on other students"],
+        ["Students learnt from", "Error on students it saw", "Error on new students"],
         [[students, number(seen, "0.000"), number(unseen, "0.000")] for students, seen, unseen in curve],
     )
     report.chart(

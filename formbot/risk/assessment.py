@@ -21,6 +21,7 @@ from formbot.risk.training import Trained, as_in_paper, cross_validated
 FEWEST_STUDENTS = 40
 FEWEST_OF_EACH = 10  # who failed, and who passed
 LEAST_AUC = 0.6
+LEAST_SURE_AUC = 0.55  # above 0.5, as cross-validated figures vary more than their interval allows for
 USUAL_RECALL = 0.9
 
 
@@ -164,7 +165,7 @@ def _train(marks: Floats, failed: Bools, request: Request) -> Trained:
     else:
         trained = cross_validated(marks, failed, request.aim, rng)
     ranking = trained.ranking
-    if ranking.value < LEAST_AUC or ranking.low <= 0.5:
+    if ranking.value < LEAST_AUC or ranking.low < LEAST_SURE_AUC:
         raise FormbotError(
             "These marks predict last year's results no better than chance, or too little to rely on"
             f" (AUC {ranking.value:.2f}, between {ranking.low:.2f} and {ranking.high:.2f}; chance is 0.50).",

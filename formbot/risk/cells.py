@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from formbot.arrays import Floats
-from formbot.intake.table import fold, parse_number
+from formbot.intake.table import fold, parse_number, plain
 
 NO_MARK = {
     *("", "n a", "na", "nan", "null", "missing", "absent", "abs", "ab", "dns", "dnf", "ns", "no show"),
@@ -15,7 +15,7 @@ NO_MARK = {
 EXCUSED = {"ex", "exc", "excused", "exempt", "exempted", "waived"}
 YES_NO = {
     **dict.fromkeys(("yes", "y", "true", "complete", "completed", "done", "submitted", "present"), 1.0),
-    **dict.fromkeys(("pass", "passed", "satisfactory", "oui", "ja", "si", "sí", "x", "✓"), 1.0),
+    **dict.fromkeys(("pass", "passed", "satisfactory", "oui", "ja", "si", "x", "✓"), 1.0),
     **dict.fromkeys(("no", "n", "false", "incomplete", "absent", "fail", "failed"), 0.0),
     **dict.fromkeys(("not submitted", "unsatisfactory", "non", "nein"), 0.0),
 }
@@ -37,7 +37,7 @@ def read_marks(cells: Sequence[str]) -> tuple[str, Floats]:
     distinct, which, counts = np.unique(np.array(cells, object), return_inverse=True, return_counts=True)
     given = np.array([not is_blank(cell) and fold(cell) not in EXCUSED for cell in distinct], bool)
     readings = {"numbers": [number(cell) for cell in distinct]} | {
-        name: [scale.get(cell.casefold()) for cell in distinct] for name, scale in SCALES.items()
+        name: [scale.get(plain(cell).rstrip(".")) for cell in distinct] for name, scale in SCALES.items()
     }
     for name, reading in readings.items():
         values = np.array(reading, float)
@@ -55,6 +55,6 @@ def days(cell: str) -> float:
 
 
 def number(cell: str) -> float | None:
-    """Also the 85 of `85.00 %`, and the 8 of `8/10`."""
-    value = parse_number(re.sub(r"\s*(%|/ ?\d+)$", "", cell))
+    """Also the 8 of `8/10`."""
+    value = parse_number(re.sub(r"/ ?\d+$", "", cell))
     return value if value is not None and abs(value) < 1e15 else None

@@ -55,17 +55,17 @@ def choose_columns(
         """Why not to use a column, and whether naming it in --features overrules that."""
         partner = partners.get(column.place)
         if column.place == outcome.place:
-            return "It is the outcome.", False
+            return "The outcome itself.", False
         if reason := guards.identifier(column):
             return reason, False
         if column.place in dropped or (wanted and column.place not in named):
             return "Left out with --ignore." if column.place in dropped else "Not among --features.", False
         if column.repeat and column.place not in named:
-            return "It repeats a mark in another form.", False
+            return "The same mark in another form.", False
         if partner is None:
             return "Not in this year's gradebook.", False
         if column.place in totals and column.place not in named:
-            return "It is a running total: last year's includes marks that are still to come.", True
+            return "A running total: last year's includes marks that are still to come.", True
         if not partner.filled.any():
             return "Not filled in yet this year.", False
         if reason := guards.leak(column, outcome, failed) or _unusable(column, partner):
@@ -79,7 +79,7 @@ def choose_columns(
             if column.place in named and column.place not in dropped:
                 problem = f'"{column.title}" cannot be used. {reason}'
                 problems.append(Finding(column.place, problem, "Take it out of --features."))
-            hint = " Name it in --features to use it." if negotiable else ""
+            hint = " Used only if named in --features." if negotiable else ""
             left_out[reason + hint].append(column.title)
             continue
         partner = partners[column.place]
@@ -160,18 +160,18 @@ def no_such_column(option: str, title: str, book: Gradebook) -> Finding:
 
 def _unusable(past: Column, now: Column) -> str:
     if not past.filled.any():
-        return "It was not filled in last year."
+        return "Not filled in last year."
     if past.written_as == now.written_as == "text":
         known = set(_categories(past))
         if len(known) > MOST_CATEGORIES:
-            return "It holds dates or free text."
+            return "Dates or free text."
         if np.isin(_categories(now), list(known - {""})).sum() < 0.7 * now.filled.sum():
             return "This year's entries are not the ones used last year."
     distinct = set(
         _categories(past) if past.written_as == "text" else np.nan_to_num(past.values, nan=-np.inf)
     )
     if len(distinct) < 2:
-        return "It was the same for everyone last year, so there is nothing to learn from it."
+        return "The same for everyone last year, so there is nothing to learn."
     return guards.unfinished(past, now)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from formbot.arrays import Bools, Floats
 from formbot.errors import FormbotError
 from formbot.intake.table import Table, fold, parse_number, read_table
-from formbot.limits import MAX_COLUMNS, MAX_STUDENTS
+from formbot.limits import MAX_STUDENTS
 from formbot.risk import titles
 from formbot.risk.cells import EXCUSED, days, is_blank, read_marks
 from formbot.workbook.base import Tab
@@ -24,9 +24,10 @@ CONTACTS = ("Email", "Email address", "SIS Login ID", "Username")
 MAXIMUM_ROW = re.compile(r"points possible|possible points|out of|max(imum)? (points|marks?|score)|max")
 OTHER_ROW = re.compile(
     r"(class |overall )?(average|mean|median|totals?)|avg|min(imum)?|maximum|st(andar)?d ?dev\w*|count"
-    r"|weight(ing|s)?|due( date)?|test student|student test"
+    r"|weight(ing|s)?|due( date)?"
 )
-GRADESCOPE = re.compile(r"(?i)(.+) - (max points|submission time|lateness \(h:m:s\))")
+TEST_STUDENT = ("test student", "student test")
+GRADESCOPE = re.compile(r"(.+) (max points|submission time|lateness h m s)")
 
 
 class Student(NamedTuple):
@@ -81,29 +82,34 @@ class Gradebook:
 def read_gradebook(tab: Tab) -> Gradebook:
     table = read_table(tab)
     names, ids = _identity_columns(table)
-    identity = {*names, *ids}
     maxima = [""] * len(table.header)
-    rows: dict[tuple[str | int, ...], tuple[Student, list[str]]] = {}
+    rows: dict[tuple[str, ...] | int, tuple[Student, list[str]]] = {}
     for line, row in zip(table.lines, table.rows, strict=True):
-        name = " ".join(filter(None, (row[index] for index in names)))
+        name = " ".join(" ".join(row[index] for index in names).split())
         known_as = next((row[index] for index in ids if row[index]), "")
         label = fold(name or known_as or row[0])
-        lone = not (name and known_as)  # a student may be called Max
-        if lone and MAXIMUM_ROW.fullmatch(label) and (label != "max" or not rows):
+        marks = [cell for cell in row if cell[:1].isdigit()]
+        in_full = name and known_as  # then even "Max" or "Mean" is a student
+        if not in_full and MAXIMUM_ROW.fullmatch(label) and (label != "max" or not rows):
             maxima = row
-            # What Canvas puts above this row is about posting grades.
-            rows = {key: kept for key, kept in rows.items() if not isinstance(key[0], int)}
-        elif not (OTHER_ROW.fullmatch(label) and (lone or "test" in label)) and row != table.header:
+        elif label in TEST_STUDENT or (not in_full and OTHER_ROW.fullmatch(label)):
+            continue
+        elif label or marks:  # a row with neither is a remark, such as Canvas's "Manual Posting"
             # A student who is listed once for each section is still one student.
-            marks = (cell for cell in row if cell[:1].isdigit())
-            key = (name, known_as, *marks) if known_as else (name or line, line)
+            key = (name, known_as, *marks) if known_as else line
             rows[key] = Student(name, known_as or name or f"Row {line + 1}"), row
     if not rows:
         raise FormbotError("There are no students here.", "Export the gradebook again.", tab.title)
+    if len(rows) > MAX_STUDENTS:
+        raise FormbotError(f"There are more than {MAX_STUDENTS:,} students.", "Split the class.", tab.title)
     students, body = zip(*rows.values(), strict=True)
-    book = Gradebook(tab.title, list(students), _columns(table, body, maxima, identity))
-    _check_size(book)
-    return book
+    if len(set(students)) <= len(students) / 2:
+        raise FormbotError(
+            "Most students are on several rows.",
+            "Export the gradebook with a row per student and a column per mark.",
+            tab.title,
+        )
+    return Gradebook(tab.title, list(students), _columns(table, body, maxima, {*names, *ids}))
 
 
 def _identity_columns(table: Table) -> tuple[list[int], list[int]]:
@@ -141,22 +147,20 @@ def _identity_columns(table: Table) -> tuple[list[int], list[int]]:
 
 def _columns(table: Table, body: Sequence[list[str]], maxima: list[str], identity: set[int]) -> list[Column]:
     cells = [list(column) for column in zip(*body, strict=True)]
-    extras = {
-        (found[1], found[2].casefold()): index
-        for index, title in enumerate(table.header)
-        if (found := GRADESCOPE.fullmatch(title))
-    }
+    folded = [fold(title) for title in table.header]
+    places = {title: index for index, title in enumerate(folded)}
     canvas = "(read only)" in maxima or fold(maxima[0]) == "points possible"
     # Canvas writes N/A for work that was not set for that student.
     excuses = EXCUSED | {"n a"} if canvas else EXCUSED
-    columns, forms = [], dict[str, str]()
+    columns = []
     for index, title in enumerate(table.header):
-        if not title or GRADESCOPE.fullmatch(title):
+        if not title or ((extra := GRADESCOPE.fullmatch(folded[index])) and extra[1] in places):
             continue
-        stated = cells[extras[title, "max points"]] if (title, "max points") in extras else [maxima[index]]
-        out_of = parse_number(max(stated)) or titles.out_of(title)
+        most = places.get(f"{folded[index]} max points")
+        out_of = parse_number(maxima[index] if most is None else max(cells[most])) or titles.out_of(title)
         moodle = titles.MOODLE.search(title)
         activity = bool(moodle) and ": " in title
+        better = titles.MOODLE_FORMS[: titles.MOODLE_FORMS.index(fold(moodle[1]))] if moodle else ()
         excusing = {cell for cell in set(cells[index]) if fold(cell) in excuses}
         column = Column(
             title,
@@ -165,13 +169,13 @@ def _columns(table: Table, body: Sequence[list[str]], maxima: list[str], identit
             *read_marks(cells[index]),
             excused=np.array([cell in excusing for cell in cells[index]]),
             out_of=out_of,
-            assignment=activity or (title, "max points") in extras or (canvas and out_of is not None),
-            computed=bool(moodle) and not activity and "total" in titles.words(title).split(),
+            assignment=activity or most is not None or (canvas and out_of is not None),
+            computed=bool(moodle) and not activity and "total" in folded[index].split(),
             identifies=index in identity,
-            repeat=bool(moodle and forms.setdefault(titles.plain(title), moodle[1]) != moodle[1]),
+            repeat=any(fold(f"{titles.plain(title)} {form}") in places for form in better),
         )
         columns.append(column)
-        if (late := extras.get((title, "lateness (h:m:s)"))) is not None:
+        if (late := places.get(f"{folded[index]} lateness h m s")) is not None:
             columns.append(_lateness(column, table.place(None, late), cells[late]))
     return columns
 
@@ -182,18 +186,3 @@ def _lateness(marks: Column, place: str, cells: list[str]) -> Column:
     shown = ["" if np.isnan(value) else f"{value:.1f}" for value in values]
     title = f"{marks.title} days late"
     return Column(title, place, shown, "numbers", values, marks.excused, assignment=True, lateness=True)
-
-
-def _check_size(book: Gradebook) -> None:
-    for count, most, what in (
-        (len(book.students), MAX_STUDENTS, "students"),
-        (len(book.columns), MAX_COLUMNS, "columns"),
-    ):
-        if count > most:
-            raise FormbotError(f"It has {count:,} {what}; formbot takes {most:,}.", "Split it.", book.title)
-    if len(set(book.students)) <= len(book.students) / 2:
-        raise FormbotError(
-            "Most students are on several rows.",
-            "Export the gradebook with a row per student and a column per mark.",
-            book.title,
-        )

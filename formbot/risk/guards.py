@@ -13,7 +13,7 @@ from formbot.risk.figures import auc
 from formbot.risk.gradebook import Column
 from formbot.risk.outcome import LEFT
 
-GIVES_AWAY = "It gives the outcome away"
+GIVES_AWAY = "A leak, which gives the outcome away"
 
 
 def identifier(column: Column) -> str:
@@ -28,7 +28,11 @@ def identifier(column: Column) -> str:
     )
     words = titles.words(column.title)
     titled = titles.IDENTIFIER.search(words) and not (titles.COURSEWORK.search(words) and len(distinct) > 1)
-    return "It only says who the student is." if column.identifies or serial or titled else ""
+    return (
+        "A name or an id, which only says who the student is."
+        if column.identifies or serial or titled
+        else ""
+    )
 
 
 def sensitive(column: Column) -> str:
@@ -37,11 +41,11 @@ def sensitive(column: Column) -> str:
     # "Essay 2: Race and gender" is a mark; "Exam accommodation" is not.
     marked = column.assignment or (coursework and len(np.unique(column.values[column.filled])) > 3)
     if titles.SENSITIVE.search(words) and not marked:
-        return "It is personal."
+        return "Sensitive personal data."
     if titles.GROUPING.fullmatch(words) and not column.assignment:
-        return "It is a label, which means something else each year."
+        return "A label, which means something else each year."
     if column.written_as == "text" and not (coursework or column.assignment):
-        return "It describes the student rather than their work, and may be personal."
+        return "Describes the student rather than their work, and may be personal."
     return ""
 
 
@@ -157,10 +161,10 @@ def rescaled(past: Column, now: Column) -> str:
     if past.written_as != "numbers" or past.lateness or min(map(len, years)) < 3:
         return ""
     smaller, larger = sorted(years, key=_top)
-    # Where the export states the maximum, only a gross difference overrules it.
-    ratio, share = (1.8, 0.5) if past.out_of and now.out_of else (1.18, 0.2)
-    beyond = larger > _top(smaller)
-    wide = _top(larger) >= ratio * _top(smaller) and beyond.mean() >= share
+    ratio, beyond = _top(larger) / _top(smaller), larger > _top(smaller)
+    # A stated maximum, or a mark near the old top, is overruled only by a gross difference.
+    vouched = (past.out_of and now.out_of) or (abs(smaller / _top(larger) - 1) < 0.12).any()
+    wide = (ratio >= 1.8 and beyond.mean() >= 0.5) or (ratio >= 1.18 and beyond.mean() >= 0.2 and not vouched)
     if wide and differ(beyond, smaller > _top(smaller)):
         return f"goes up to about {_top(years[1]):.3g} this year, but to about {_top(years[0]):.3g} last year"
     return ""

@@ -8,7 +8,7 @@ import numpy as np
 
 from formbot.arrays import Bools, Floats
 from formbot.risk.columns import Feature
-from formbot.risk.model import Model
+from formbot.risk.model import Model, sigmoid
 
 WORTH_SAYING = 0.15  # in log odds
 MOST_REASONS = 3
@@ -28,6 +28,7 @@ def explain(
     marks = np.hstack(after)
     edges = np.cumsum([0, *(block.shape[1] for block in after)])
     actual = model.log_odds(marks)
+    worrying = flagged | (sigmoid(actual) > failed.mean())
     gains = np.empty((len(features), len(marks)))
     usual_rows = [_usual_row(feature, failed) for feature in features]
     influences, sayable = [], np.ones_like(gains, bool)
@@ -44,7 +45,7 @@ def explain(
         influences.append(Influence(feature, float(abs(gains[index]).mean()), sign))
 
     whys = []
-    for row, own in enumerate(np.where(sayable, gains, 0).T):
+    for row, own in enumerate(np.where(sayable & worrying, gains, 0).T):
         chief = [index for index in np.argsort(-own, kind="stable")[:MOST_REASONS] if own[index] > 1e-6]
         worth = [index for index in chief if own[index] >= WORTH_SAYING] or chief[: int(flagged[row])]
         reasons = "; ".join(_reason(features[index], row, usual_rows[index]) for index in worth)

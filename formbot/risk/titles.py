@@ -13,7 +13,8 @@ _OUT_OF = re.compile(
     r"|[(\[](?:out of|max\.?|/) ?(\d+(?:\.\d+)?)[)\]]"
     r"|[(\[](\d+(?:\.\d+)?) ?(?:pts?|points?|marks?)\.?[)\]]"
 )
-MOODLE = re.compile(r"(?i)\s*\((real|percentage|letter|feedback)\)$")
+MOODLE_FORMS = ("real", "percentage", "letter", "feedback")  # the most useful first
+MOODLE = re.compile(rf"(?ai)\s*\(({'|'.join(MOODLE_FORMS)})\)$")
 _TERM = re.compile(r"\b(?:(?:fall|autumn|spring|summer|winter) )?20\d\d(?: (?:20)?\d\d)?\b")
 
 

@@ -157,6 +157,12 @@ def test_a_harder_test_or_one_typing_slip_is_not_another_scale():
     assert "Midterm" in choose(typed(PAST), typed(NOW, Midterm=harder))[0]
 
 
+def test_a_short_quiz_on_which_few_reach_the_top_is_not_another_scale():
+    quiz = np.minimum(NOW.marks["Quiz 1"], 7)
+    quiz[0] = 10
+    assert "Quiz 1" in choose(typed(PAST), typed(NOW, **{"Quiz 1": quiz}))[0]
+
+
 def test_ordinary_classes_of_any_size_pass_the_guards():
     for seed in range(20):
         now = make_class(seed + 10, 3 + seed**2 // 4, finished=False)

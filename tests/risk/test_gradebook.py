@@ -27,6 +27,13 @@ def test_stated_maxima_are_read(layout):
     assert book(layout(make_class(1))).named("Homework 1")[0].out_of == 20
 
 
+def test_moodle_points_are_preferred_wherever_they_stand():
+    read = book(
+        [["ID", "Quiz: A (Letter)", "Quiz: A (Percentage)", "Quiz: A (Real)"], ["s1", "B", "80 %", "8"]]
+    )
+    assert [column.title for column in read.named("Quiz: A")] == ["Quiz: A (Real)"]
+
+
 def test_work_that_never_came_in_is_not_on_time():
     group = make_class(1)
     late = book(gradescope(group)).named("Midterm days late")[0].values
@@ -52,7 +59,7 @@ def test_marks_as_people_write_them(cells, written_as, values):
 
 def test_rows_that_are_not_students_are_passed_over():
     rows = [["Name", "Quiz"], ["Out of", "10"], ["Ada", "7"], ["Max", "5"], ["Name", "Quiz"], ["", "3"]]
-    read = book([*rows, ["Class average", "6"]])
+    read = book([*rows, ["", "(points)"], ["Class average", "6"]])
     assert [student.id for student in read.students] == ["Ada", "Max", "Row 6"]
     assert read.named("Quiz")[0].out_of == 10
 
