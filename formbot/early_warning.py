@@ -48,7 +48,7 @@ def warn(
         past_tab, past = _last_year(_without(theirs, ours if tab else ()), request.outcome, train)
         assessment = assess(past, _this_year(_without(ours, [past_tab]), past, source), request)
         _check_private(workbook)  # last, so that sharing has the least time to change before the write
-        return [] if dry_run else risk_pages(assessment), assessment
+        return [] if dry_run else risk_pages(assessment, seen), assessment
 
     return commit(workbook, plan), workbook.link
 

@@ -1,6 +1,5 @@
 """The `risk` command."""
 
-import json
 from enum import StrEnum
 from math import isnan
 from pathlib import Path
@@ -8,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from formbot.cli import options
+from formbot.cli.output import print_json, say
 from formbot.words import listed
 
 if TYPE_CHECKING:
@@ -49,14 +50,12 @@ def risk(
     tab: Annotated[str | None, typer.Option(metavar="NAME", help="This year's tab in SOURCE.")] = None,
     train_tab: Annotated[str | None, typer.Option(metavar="NAME", help="Last year's tab in PAST.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The .xlsx to write the tabs to.")] = None,
-    credentials: Annotated[Path | None, typer.Option(metavar="FILE", help="A Google key file.")] = None,
+    credentials: options.Credentials = None,
     seed: Annotated[
         int, typer.Option(metavar="N", min=0, help="Decides how students are split for testing.")
     ] = 0,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Say what was found, and write nothing.")
-    ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    dry_run: options.DryRun = False,
+    as_json: options.Json = False,
 ) -> None:
     """Flag the students who may need help, by learning from last year's gradebook.
 
@@ -87,12 +86,12 @@ def risk(
         dry_run=dry_run,
     )
     if as_json:
-        typer.echo(json.dumps({**_figures(assessment), "written": not dry_run, "link": link}, indent=2))
+        print_json({**_figures(assessment), "written": not dry_run, "link": link})
     else:
         ending = (
             f"Dry run: nothing was written to {link}" if dry_run else f"The list is in Early warning: {link}"
         )
-        typer.echo("\n".join([*_account(assessment), "", ending]))
+        say("\n".join([*_account(assessment), "", ending]))
 
 
 def _account(assessment: "Assessment") -> list[str]:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from math import isnan
 
+from formbot.intake.grid import read_grid
 from formbot.report.layout import (
-    BODY,
     HEADER,
     HINT,
     LEAD,
@@ -13,24 +13,27 @@ from formbot.report.layout import (
     WRAPPED,
     Report,
     filled,
-    fit_heights,
     number,
     width_for,
 )
+from formbot.report.shared_table import Column, Row, SharedTable
 from formbot.risk.assessment import Assessment
 from formbot.risk.figures import Cost, Estimate, cost_of, log_loss
 from formbot.risk.model import STRENGTHS
 from formbot.words import counted, listed
+from formbot.workbook.base import Snapshot, Tab
 from formbot.workbook.page import Cell, Page, Style, Value
 
+WARNING = "Early warning"
 CENTRED = Style(align="center")
+RISK = Style(align="left", number="0.00")
 # Without a pattern of its own, LibreOffice may draw TRUE as 1 when it follows a number.
-FLAG = Style(align="center", number='"TRUE";"TRUE";"FALSE"')
+FLAG = Style(align="left", number='"TRUE";"TRUE";"FALSE"')
 WIDTHS = (250, 140, 140, 140, 150, 150)
 
 
-def risk_pages(assessment: Assessment) -> list[Page]:
-    return [_warning_page(assessment), _model_page(assessment)]
+def risk_pages(assessment: Assessment, seen: Snapshot) -> list[Page]:
+    return [_warning_page(assessment, seen.marked(WARNING)), _model_page(assessment)]
 
 
 def plain_words(assessment: Assessment) -> list[str]:
@@ -59,36 +62,35 @@ def _in_ten(share: float) -> str:
     return "fewer than 1" if share < 0.05 else "nearly all" if share >= 0.95 else f"about {share * 10:.0f}"
 
 
-def _warning_page(assessment: Assessment) -> Page:
-    students = [forecast.student for forecast in assessment.forecasts]
-    widths = [
-        width_for([student.name for student in students]),
-        width_for([student.id for student in students]),
-        70,
-        80,
-        width_for([forecast.why for forecast in assessment.forecasts], 200, 680),
+def _warning_page(assessment: Assessment, tab: Tab | None) -> Page:
+    """Notes that the instructor keeps beside the list follow their student."""
+    forecasts = assessment.forecasts
+    widths = {
+        "Name": width_for([forecast.student.name for forecast in forecasts]),
+        "ID": width_for([forecast.student.id for forecast in forecasts]),
+        "Risk": 60,
+        "Flagged": 75,
+        "Why": width_for([forecast.why for forecast in forecasts], 200, 680),
+    }
+    grid = read_grid(tab if tab and tab.rows else None, {title: title for title in widths})
+    lines: dict[str, list[int]] = {}
+    for line in grid.lines():
+        lines.setdefault(grid.text(line, "ID"), []).append(line)
+
+    rows = []
+    for (name, id), risk, flagged, why in forecasts:
+        cells = Cell(name), Cell(id), Cell(round(risk, 6), RISK), Cell(flagged, FLAG), Cell(why, WRAPPED)
+        shown = dict(zip(widths, map(_marked, cells) if flagged else cells, strict=True))
+        rows.append(Row(shown, lines[id].pop(0) if lines.get(id) else None))
+    gone = {"Risk": Cell(), "Flagged": Cell(), "Why": Cell("No longer in the gradebook", HINT)}
+    spare = [
+        Row(gone if id else {}, line)
+        for id, left in lines.items()
+        for line in left
+        if grid.has_additions(line) or not (id or grid.text(line, "Risk"))
     ]
-    page = Page("Early warning", widths=widths, frozen_rows=1)
-    middle = replace(HEADER, align="center")
-    page.rows.append(
-        [
-            Cell("Name", HEADER),
-            Cell("ID", HEADER),
-            Cell("Risk", middle),
-            Cell("Flagged", middle),
-            Cell("Why", HEADER),
-        ]
-    )
-    for student, risk, flagged, why in assessment.forecasts:
-        cells = (
-            Cell(student.name, BODY),
-            Cell(student.id, BODY),
-            number(risk),
-            Cell(flagged, FLAG),
-            Cell(why, WRAPPED),
-        )
-        page.rows.append([_marked(cell) if flagged else cell for cell in cells])
-    return fit_heights(page)
+    columns = {title: Column(title, width) for title, width in widths.items()}
+    return SharedTable(WARNING, grid, columns).fill(rows, spare)
 
 
 def _marked(cell: Cell) -> Cell:
@@ -104,8 +106,7 @@ def _model_page(assessment: Assessment) -> Page:
     report.say(learnt_from(assessment))
     report.say(
         "A risk of 0.70 means that about 7 in 10 students with such marks failed. A flag is a reason to"
-        " get in touch, not a verdict. Keep these tabs from students, and keep your notes elsewhere:"
-        " each run rewrites both tabs.",
+        " get in touch, not a verdict. Keep these tabs from students.",
         HINT,
     )
     if assessment.cautions:

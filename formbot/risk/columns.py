@@ -8,7 +8,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from formbot.arrays import Bools, Floats
-from formbot.errors import Finding, FormbotError, Severity
+from formbot.errors import Finding, FormbotError, mistake
 from formbot.risk import guards, titles
 from formbot.risk.gradebook import Column, Gradebook
 
@@ -78,7 +78,7 @@ def choose_columns(
         if reason and not (negotiable and column.place in named):
             if column.place in named and column.place not in dropped:
                 problem = f'"{column.title}" cannot be used. {reason}'
-                problems.append(Finding(column.place, problem, "Take it out of --features."))
+                problems.append(mistake(column.place, problem, "Take it out of --features."))
             hint = " Used only if named in --features." if negotiable else ""
             left_out[reason + hint].append(column.title)
             continue
@@ -88,11 +88,11 @@ def choose_columns(
         if change := guards.rescaled(feature.past, partner):
             remedy = f'Put both years on one scale, or add --ignore "{feature.name}".'
             problems.append(
-                Finding(partner.place, f'"{feature.name}" is on another scale: it {change}.', remedy)
+                mistake(partner.place, f'"{feature.name}" is on another scale: it {change}.', remedy)
             )
         features.append(feature)
     if problems:
-        raise FormbotError(replace(problem, severity=Severity.FIX) for problem in problems)
+        raise FormbotError(problems)
 
     matched = {partner.place for partner in partners.values()}
     for column in now.columns:
@@ -153,9 +153,7 @@ def no_such_column(option: str, title: str, book: Gradebook) -> Finding:
     close = get_close_matches(title, known, 3, 0.5)
     choices = ", ".join(f'"{title}"' for title in close or known[-8:])
     remedy = f"Did you mean {choices}?" if close else f"Its last columns are {choices}."
-    return Finding(
-        book.title, f'{option} names "{title}", which is not a column here.', remedy, "", Severity.FIX
-    )
+    return mistake(book.title, f'{option} names "{title}", which is not a column here.', remedy)
 
 
 def _unusable(past: Column, now: Column) -> str:

@@ -46,9 +46,10 @@ def explain(
 
     whys = []
     for row, own in enumerate(np.where(sayable & worrying, gains, 0).T):
-        chief = [index for index in np.argsort(-own, kind="stable")[:MOST_REASONS] if own[index] > 1e-6]
-        worth = [index for index in chief if own[index] >= WORTH_SAYING] or chief[: int(flagged[row])]
-        reasons = "; ".join(_reason(features[index], row, usual_rows[index]) for index in worth)
+        chief = [
+            index for index in np.argsort(-own, kind="stable")[:MOST_REASONS] if own[index] >= WORTH_SAYING
+        ]
+        reasons = "; ".join(_reason(features[index], row, usual_rows[index]) for index in chief)
         whys.append(reasons or ("No one mark stands out" if flagged[row] else ""))
     total = sum(influence.share for influence in influences) or 1
     shares = [influence._replace(share=influence.share / total) for influence in influences]

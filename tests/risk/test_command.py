@@ -2,25 +2,25 @@ import json
 from pathlib import Path
 
 import pytest
-import typer
 from openpyxl import Workbook, load_workbook
 from typer.testing import CliRunner
 
-from formbot.cli.risk import risk
-from formbot.errors import FormbotError
+from formbot.cli import app
+from formbot.report.risk import risk_pages
+from formbot.risk.assessment import Request, assess
+from formbot.workbook.base import Snapshot, Tab
+from formbot.workbook.page import Kept
+from tests.risk.books import book as gradebook
 from tests.risk.books import canvas, make_class, save, typed
 
 PAST, NOW = make_class(1, 100), make_class(2, 30, finished=False)
 # The paper's method is the quicker, and these tests are about reading and writing.
 QUICK = ("--outcome", "Result", "--method", "paper")
 
-app = typer.Typer()
-app.command()(risk)
 
-
-def run(*arguments):
-    result = CliRunner().invoke(app, list(arguments), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+def run(*arguments, status=0):
+    result = CliRunner().invoke(app, ["risk", *arguments], catch_exceptions=False)
+    assert result.exit_code == status, result.output
     return result.output
 
 
@@ -69,9 +69,24 @@ def test_two_exports_give_a_workbook_and_the_terminal_names_nobody():
 def test_a_second_run_rewrites_the_same_tabs(files):
     run(*files, *QUICK, "--out", "help.xlsx")
     run(*files, *QUICK, "--out", "help.xlsx", "--capacity", "4")
+    assert listed_ids("help.xlsx") == NOW.ids
     book = load_workbook("help.xlsx")
     assert book.sheetnames == ["Early warning", "Risk model"]
     assert sum(row[3] is True for row in book["Early warning"].values) == 4
+
+
+def test_notes_follow_their_student_and_outlast_one_who_leaves():
+    assessment = assess(gradebook(typed(PAST)), gradebook(typed(NOW)), Request("Result", method="paper"))
+    rows = [
+        ["Name", "ID", "Risk", "Flagged", "Why", "Contacted"],
+        ["", "left", "0.9", "TRUE", "", "Phoned twice"],
+        ["", "left quietly", "0.8", "TRUE", ""],
+        ["", assessment.forecasts[5].student.id, "0.7", "TRUE", "", "Met on Monday"],
+    ]
+    page, _ = risk_pages(assessment, Snapshot("", (Tab("Help", rows, "Early warning"),), ()))
+    notes = {row: cells[5] for row, cells in enumerate(page.rows) if isinstance(cells[5], Kept)}
+    assert notes == {0: Kept(0, 5), 6: Kept(3, 5), 31: Kept(1, 5)}
+    assert [cell.value for cell in page.rows[-1][2:5]] == [None, None, "No longer in the gradebook"]
 
 
 def test_a_dry_run_gives_the_figures_and_writes_nothing(files):
@@ -90,12 +105,13 @@ def test_both_years_may_be_tabs_of_one_file():
         for row in rows:
             tab.append(row)
     book.save("grades.xlsx")
-    with pytest.raises(FormbotError, match=r'any of "2025", "2024". Choose with --train-tab'):
-        run("grades.xlsx", "--train", "grades.xlsx", *QUICK)
-    with pytest.raises(FormbotError, match=r'any of "2026", "2024". Choose with --tab'):
-        run("grades.xlsx", "--train", "2025", *QUICK)
-    with pytest.raises(FormbotError, match='no file or tab "2023"'):
-        run("grades.xlsx", "--train", "2023", *QUICK)
+    assert 'any of "2025", "2024". Choose with --train-tab' in run(
+        "grades.xlsx", "--train", "grades.xlsx", *QUICK, status=3
+    )
+    assert 'any of "2026", "2024". Choose with --tab' in run(
+        "grades.xlsx", "--train", "2025", *QUICK, status=3
+    )
+    assert 'no file or tab "2023"' in run("grades.xlsx", "--train", "2023", *QUICK, status=3)
     run("grades.xlsx", "--train", "grades.xlsx", "--train-tab", "2025", "--tab", "2026", *QUICK)
     assert listed_ids("grades-risk.xlsx") == NOW.ids
 
@@ -128,8 +144,7 @@ def test_last_year_may_be_another_spreadsheet_whose_link_picks_the_tab(google, s
 )
 def test_risks_are_not_written_where_others_may_see_them(google, sheet, expose, message):
     expose(sheet)
-    with pytest.raises(FormbotError, match=message):
-        run(sheet.url, "--train", "2025", *QUICK)
+    assert message in run(sheet.url, "--train", "2025", *QUICK, status=3)
     run(sheet.url, "--train", "2025", *QUICK, "--out", "risk.xlsx")
     assert not google.writes
     assert listed_ids("risk.xlsx") == NOW.ids
