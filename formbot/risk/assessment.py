@@ -17,6 +17,7 @@ from formbot.risk.gradebook import Column, Gradebook, Student
 from formbot.risk.outcome import read_outcome
 from formbot.risk.reasons import Influence, explain
 from formbot.risk.training import Trained, as_in_paper, cross_validated
+from formbot.words import listed
 
 FEWEST_STUDENTS = 40
 FEWEST_OF_EACH = 10  # who failed, and who passed
@@ -141,6 +142,9 @@ def _check_enough(failed: Bools, outcome: Column) -> None:
     failures, passes = int(failed.sum()), int((~failed).sum())
     if len(failed) >= FEWEST_STUDENTS and min(failures, passes) >= FEWEST_OF_EACH:
         return
+    if not len(failed):
+        remedy = "Give --train the gradebook of a class that has finished."
+        raise FormbotError(f'"{outcome.title}" holds no results.', remedy, outcome.place)
     few = "students" if len(failed) < FEWEST_STUDENTS else "failures" if failures < passes else "passes"
     raise FormbotError(
         f'Too few {few} to learn from: by "{outcome.title}", {failures} failed and {passes} passed.'
@@ -151,7 +155,7 @@ def _check_enough(failed: Bools, outcome: Column) -> None:
 
 
 def _nothing_to_use(left_out: dict[str, list[str]]) -> FormbotError:
-    lines = [f"  {', '.join(found[:6])}{', …' * (len(found) > 6)}: {why}" for why, found in left_out.items()]
+    lines = [f"  {listed(found)}: {why}" for why, found in left_out.items()]
     return FormbotError(
         "\n".join(["No column can be used for a warning.", *lines, ""])
         + "Run again once the first marks are in, under the same titles as last year."

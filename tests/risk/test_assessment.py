@@ -90,6 +90,7 @@ def test_students_without_a_result_are_not_counted_as_passing():
 @pytest.mark.parametrize(
     ("past", "message"),
     [
+        (typed(NOW), "holds no results"),
         (typed(make_class(1, 25)), "Too few students"),
         (typed(PAST, Result=np.where(np.arange(200) < 4, "Fail", "Pass")), "Too few failures"),
         (typed(PAST, Result=["Fail"] * 200), "Too few passes"),
@@ -103,7 +104,7 @@ def test_no_list_is_made_from_too_little(past, message, method):
 
 
 def test_a_class_with_no_marks_yet_is_told_so():
-    with pytest.raises(FormbotError, match=r"Quiz 1, Homework 1, Midterm, Final Exam: Not filled in yet"):
+    with pytest.raises(FormbotError, match=r"Quiz 1, Homework 1, Midterm and Final Exam: Not filled in yet"):
         run(now=typed(NOW, **dict.fromkeys(EARLY, [""] * 150)))
 
 
