@@ -1,0 +1,316 @@
+"""The Projects tab: what is on offer, and each project's limits."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from rapidfuzz import fuzz, process
+
+from formbot.arrays import Bools
+from formbot.errors import Finding, FormbotError, Severity, mistake
+from formbot.intake.classroom import Classroom
+from formbot.intake.conditions import Need, eligible, needs
+from formbot.intake.grid import HEADER_DEPTH
+from formbot.intake.settings import is_yes
+from formbot.intake.table import Table, fold, read_table
+from formbot.limits import MAX_PROJECTS, MAX_STUDENTS
+from formbot.words import listed
+from formbot.workbook.base import Tab
+
+T = TypeVar("T")
+
+# Each column's own title, and the others under which it is found.
+COLUMNS = {
+    "Project": ("Projects", "Project name", "Project title", "Title", "Topic", "Name", "Project ID", "ID"),
+    "Min": ("Minimum", "Min size", "Minimum size", "Min students", "Min team size", "Min per team"),
+    "Max": (
+        *("Maximum", "Max size", "Maximum size", "Max students", "Max team size", "Max per team"),
+        *("Capacity", "Places", "Seats"),
+    ),
+    "Teams": ("Max teams", "Number of teams", "Groups"),
+    "Must run": ("Required", "Mandatory"),
+    "Supervisor": ("Advisor", "Adviser", "Mentor", "Lecturer"),
+    "Supervisor max": ("Supervisor capacity", "Supervisor cap", "Advisor max", "Adviser max", "Mentor max"),
+    "Needs": ("Skills", "Needed skills", "Required skills"),
+    "Eligible": ("Eligibility",),
+}
+LIKELY = 88  # how alike, out of 100, two spellings of one name are
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """A limit that is None was left blank."""
+
+    name: str
+    column: int | None = None  # in the classroom's wishes, if the form asks about it
+    place: str = ""
+    smallest: int | None = None  # of each team
+    largest: int | None = None
+    teams: int | None = None  # at most
+    must_run: bool = False
+    supervisor: str = ""
+    needs: tuple[Need, ...] = ()
+    condition: str = ""  # Eligible, as typed
+    eligible: Bools | None = None  # per student
+
+    @property
+    def most_teams(self) -> int | None:
+        """A project with a Max and no Teams is one group."""
+        if self.largest == 0 or self.teams is not None:
+            return 0 if self.largest == 0 else self.teams
+        return None if self.largest is None else 1
+
+    @property
+    def sized(self) -> bool:
+        return self.most_teams != 0 and bool(self.smallest or self.largest)
+
+
+@dataclass(frozen=True)
+class Supervisor:
+    name: str
+    most: int  # students, over all their projects
+    projects: tuple[int, ...]
+    place: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Catalogue:
+    projects: tuple[Project, ...]
+    supervisors: tuple[Supervisor, ...] = ()  # those who have a limit
+    findings: tuple[Finding, ...] = ()
+
+    def numbers(self, names: Sequence[str]) -> list[int | None]:
+        """Each name's project, even if it has been respelt since."""
+        found = _match(list(dict.fromkeys(names)), [project.name for project in self.projects])
+        return [found.get(name) for name in names]
+
+
+def project_names(tab: Tab | None) -> list[str]:
+    """The projects as the instructor spells them. Mistakes are left for `read_catalogue` to report."""
+    table, columns = _layout(tab)
+    return list(dict.fromkeys(filter(None, table.column(columns["Project"])))) if columns else []
+
+
+def read_catalogue(tab: Tab | None, classroom: Classroom) -> Catalogue:
+    asked = classroom.wishes.projects if classroom.wishes else ()
+    table, columns = _layout(tab)
+    if table.header and not columns:
+        remedy = 'Put "Project" at the top of the column of project names.'
+        raise FormbotError("The list of projects has no Project column.", remedy, table.place(None, 0))
+    if max(len(table.rows), len(asked)) > MAX_PROJECTS:
+        problem = f"There are more than {MAX_PROJECTS:,} projects."
+        raise FormbotError(problem, "Split the class by programme.", table.tab.title)
+    if not table.rows:
+        return Catalogue(tuple(Project(name, column) for column, name in enumerate(asked)))
+    reader = _Reader(table, columns, classroom)
+    rows = reader.named_rows()
+    projects = [reader.project(row) for row in rows]
+    supervisors = tuple(reader.supervisors(rows))
+    if mistakes := [finding for finding in reader.findings if finding.severity == Severity.FIX]:
+        raise FormbotError(mistakes)
+    projects, doubts = _join(projects, classroom, table, columns)
+    return Catalogue(tuple(projects), supervisors, (*reader.findings, *doubts))
+
+
+def _layout(tab: Tab | None) -> tuple[Table, dict[str, int]]:
+    """The table under the row that looks most like its header, and the columns that it has."""
+    tab = tab or Tab("Projects", [])
+
+    def columns(row: Sequence[str]) -> dict[str, int]:
+        cells = [_squeezed(cell) for cell in row]
+        found = {
+            name: cells.index(key)
+            for name, others in COLUMNS.items()
+            for key in map(_squeezed, reversed((name, *others)))
+            if key in cells
+        }
+        return found if "Project" in found else {}
+
+    found = [columns(row) for row in tab.rows[:HEADER_DEPTH]]
+    line = max(range(len(found)), key=lambda n: (len(found[n]), n * bool(found[n])), default=0)
+    if not any(found):
+        return read_table(tab), {}
+    width = max(map(len, tab.rows))
+    lines = [n for n in range(line + 1, len(tab.rows)) if "".join(tab.rows[n]).strip()]
+    header, *rows = (
+        [" ".join(cell.split()) for cell in tab.rows[n]] + [""] * (width - len(tab.rows[n]))
+        for n in (line, *lines)
+    )
+    return Table(tab, header, rows, line, lines), found[line]
+
+
+def _squeezed(text: str) -> str:
+    return fold(text).replace(" ", "")
+
+
+def _match(names: Sequence[str], known: Sequence[str]) -> dict[str, int]:
+    """Pairs names with known ones, one to one, from the strictest comparison to the loosest."""
+
+    def bare(name: str) -> str:
+        return re.sub(r"^(project|topic)?0*(?=\d+$)", "", _squeezed(re.sub(r"(?<=\d)\.0$", "", name)))
+
+    def short(name: str) -> str:
+        return bare(re.split(r":| [-–—] | \(", name)[0])
+
+    found: dict[str, int] = {}
+    for key in (str, str.casefold, bare, short):
+        taken = set(found.values())
+        ours = _unique({name: key(name) for name in names if name not in found})
+        theirs = _unique({n: key(name) for n, name in enumerate(known) if n not in taken})
+        found |= {ours[both]: theirs[both] for both in ours if both in theirs}
+    taken = set(found.values())
+    left = {n: fold(name) for n, name in enumerate(known) if n not in taken}
+    for name in (name for name in names if name not in found):
+        close = process.extract(fold(name), left, scorer=fuzz.ratio, score_cutoff=LIKELY, limit=2)
+        # "Team App 1" and "Team App 2" are alike, and are not the same.
+        marks = r"\d+|\b\w\b|\b[ivx]+\b"
+        if len(close) == 1 and re.findall(marks, close[0][0]) == re.findall(marks, fold(name)):
+            found[name] = close[0][2]
+            del left[found[name]]
+    return found
+
+
+def _unique(keys: dict[T, str]) -> dict[str, T]:
+    owners: dict[str, list[T]] = {}
+    for owner, key in keys.items():
+        owners.setdefault(key, []).append(owner)
+    return {key: some[0] for key, some in owners.items() if key and len(some) == 1}
+
+
+def _join(
+    projects: list[Project], classroom: Classroom, table: Table, columns: dict[str, int]
+) -> tuple[list[Project], list[Finding]]:
+    """Finds each project on the form."""
+    asked, tab = classroom.wishes.projects if classroom.wishes else (), table.tab
+    found, findings = _match(asked, [project.name for project in projects]), []
+    if asked and not found:
+        problem = f"None of these projects is on the form, which has {listed(asked, 4)}."
+        raise FormbotError(problem, "Spell the projects as the form does.", projects[0].place)
+    for column, name in enumerate(asked):
+        if name in found:
+            project = projects[found[name]] = replace(projects[found[name]], column=column)
+            if _squeezed(name) not in _squeezed(project.name) and _squeezed(project.name) not in fold(name):
+                problem = f'The form has "{name}" where this tab has "{project.name}".'
+                remedy = "If they are two projects, give each a row."
+                findings.append(Finding(project.place, problem, remedy, "Took them to be the same."))
+    missing = {name: column for column, name in enumerate(asked) if name not in found}
+    # Where projects are known only from answers, a later answer can name one that formbot's list lacks.
+    titles = " | ".join(fold(question.title) for question in classroom.questions)
+    untouched = tab.role and not any(row[n] for row in table.rows for n in columns.values() if n)
+    late = [name for name in missing if untouched and fold(name) not in titles]
+    projects += [Project(name, missing.pop(name)) for name in late]
+    for names, done, remedy in (
+        (late, "Offered them all the same.", "To withdraw a project, give it a row with a Max of 0."),
+        (list(missing), "Nobody is placed on them.", "To offer a project, give it a row."),
+    ):
+        if names:
+            problem = f"Students named projects that are not in this tab: {listed(names)}."
+            findings.append(Finding(tab.title, problem, remedy, done))
+    if unnamed := [project.name for project in projects if project.column is None]:
+        problem, done = f"No answer names {listed(unnamed)}.", "They count as everyone's last choice."
+        findings.append(Finding(tab.title, problem, "If that is a surprise, check the spelling.", done))
+    return projects, findings
+
+
+class _Reader:
+    """Reads cells, and gathers their faults."""
+
+    def __init__(self, table: Table, columns: dict[str, int], classroom: Classroom) -> None:
+        self.table, self.columns, self.classroom = table, columns, classroom
+        self.findings: list[Finding] = []
+        self._eligible: dict[str, Bools] = {}
+        if unread := [title for n, title in enumerate(table.header) if title and n not in columns.values()]:
+            problem, remedy = f"These columns were not read: {listed(unread)}.", listed(list(COLUMNS), 9)
+            note = Finding(table.tab.title, problem, f"formbot reads {remedy}.", severity=Severity.NOTE)
+            self.findings.append(note)
+
+    def text(self, row: int, column: str) -> str:
+        return self.table.rows[row][self.columns[column]] if column in self.columns else ""
+
+    def place(self, row: int, column: str) -> str:
+        return self.table.place(row, self.columns.get(column, self.columns["Project"]))
+
+    def wrong(self, row: int, column: str, problem: str, remedy: str) -> None:
+        self.findings.append(mistake(self.place(row, column), problem, remedy))
+
+    def read(self, row: int, column: str, reader: Callable[[str], T]) -> T | None:
+        """None for a blank cell or a faulty one. A reader's ValueError is the remedy."""
+        text = self.text(row, column)
+        try:
+            return reader(text) if text.strip("-–— ") else None
+        except ValueError as error:
+            self.wrong(row, column, f'{column} cannot be "{text}".', str(error))
+            return None
+
+    def named_rows(self) -> list[int]:
+        first: dict[str, int] = {}
+        for row, cells in enumerate(self.table.rows):
+            name = self.text(row, "Project")
+            if cells == self.table.header:
+                continue
+            if not name and any(self.text(row, column) not in ("", "FALSE") for column in self.columns):
+                self.wrong(row, "Project", "This row has limits but no project.", "Name it or delete it.")
+            elif name and first.setdefault(name.casefold(), row) != row:
+                problem = f'"{name}" is also in {self.place(first[name.casefold()], "Project")}.'
+                self.wrong(row, "Project", problem, "Keep one row; for several teams, fill in Teams.")
+        if not first:
+            self.wrong(0, "Project", "No project has a name.", "Fill in the Project column.")
+        return list(first.values())
+
+    def project(self, row: int) -> Project:
+        smallest, largest, teams = (self.read(row, column, _whole) for column in ("Min", "Max", "Teams"))
+        if smallest and largest and smallest > largest:
+            self.wrong(row, "Min", f"Min ({smallest}) is above Max ({largest}).", "Change one of them.")
+        return Project(
+            self.text(row, "Project"),
+            place=self.place(row, "Project"),
+            smallest=smallest,
+            largest=largest,
+            teams=teams,
+            must_run=bool(self.read(row, "Must run", _ticked)),
+            supervisor=self.text(row, "Supervisor"),
+            needs=self.read(row, "Needs", lambda text: needs(text, self.classroom)) or (),
+            condition=self.text(row, "Eligible"),
+            eligible=self.read(row, "Eligible", lambda text: self.eligible(row, text)),
+        )
+
+    def eligible(self, row: int, text: str) -> Bools:
+        if text not in self._eligible:
+            self._eligible[text] = eligible(text, self.classroom)
+            if not self._eligible[text].any():
+                remedy = "Spell the answer as students gave it."
+                self.findings.append(Finding(self.place(row, "Eligible"), f'Nobody meets "{text}".', remedy))
+        return self._eligible[text]
+
+    def supervisors(self, rows: Sequence[int]) -> Iterator[Supervisor]:
+        """A supervisor's limit need only be given once."""
+        by_name: dict[str, list[int]] = {}
+        for number, row in enumerate(rows):
+            by_name.setdefault(fold(self.text(row, "Supervisor")), []).append(number)
+        for key, numbers in by_name.items():
+            cells = {rows[n]: self.read(rows[n], "Supervisor max", _whole) for n in numbers}
+            given = [(row, most) for row, most in cells.items() if most is not None]
+            for row, most in given:
+                if not key:
+                    self.wrong(row, "Supervisor", "Supervisor max needs a Supervisor.", "Name one.")
+                elif most != given[0][1]:
+                    name, first = self.text(row, "Supervisor"), self.place(given[0][0], "Supervisor max")
+                    problem = f"{name}'s limit is {most} here and {given[0][1]} in {first}."
+                    self.wrong(row, "Supervisor max", problem, "Give one figure for all their projects.")
+            for row, most in given[:1]:
+                name = self.text(row, "Supervisor")
+                yield Supervisor(name, most, tuple(numbers), self.place(row, "Supervisor max"))
+
+
+def _whole(text: str) -> int:
+    match = re.fullmatch(r"(\d{1,9})(?:[.,]00?)?", text)
+    if not match:
+        raise ValueError("Enter a whole number, or leave it blank.")
+    return min(int(match[1]), MAX_STUDENTS)
+
+
+def _ticked(text: str) -> bool:
+    if (answer := is_yes(text)) is None:
+        raise ValueError("Enter yes or no, or leave it blank.")
+    return answer

@@ -1,0 +1,1 @@
+"""Capstones: matching students to projects."""

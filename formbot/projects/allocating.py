@@ -1,0 +1,165 @@
+"""Teams and their projects, afresh or with as little change as possible."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from formbot.arrays import Indices
+from formbot.errors import Finding, FormbotError, Severity, mistake
+from formbot.intake.catalogue import Catalogue
+from formbot.projects import kropko, teaming
+from formbot.projects.breaches import breaches
+from formbot.projects.conflicts import conflict_error, undecided_error
+from formbot.projects.keeping import keep
+from formbot.projects.solving import Allocation, UndecidedError, solve
+from formbot.projects.task import KROPKO_SIZE, Place, Task, fresh_task
+from formbot.teams.brief import Assignment, Brief, Team
+from formbot.teams.problem import name_key
+from formbot.words import counted, listed
+
+__all__ = ["form", "keep"]
+
+
+def form(brief: Brief, catalogue: Catalogue) -> Assignment:
+    """Rules first, then the project objective, then the team goals and preferences.
+
+    `proven` speaks of the project objective: no allocation that keeps the rules does better on it.
+    """
+    _check_pins(brief, catalogue)
+    task, settings = fresh_task(brief, catalogue), brief.settings
+    if settings.model == "kropko":
+        return _by_kropko(task)
+    task, allocation = best_allocation(task, settings.objective)
+    findings = list(_uneven(task, allocation))
+    if settings.goals_first:
+        by_projects = replace(task, brief=replace(brief, settings=replace(settings, goals_first=False)))
+        allocation = teaming.refine(by_projects, allocation)
+        allocation = teaming.goals_first(task, allocation)
+    else:
+        allocation = teaming.refine(task, allocation)
+        findings += _goals_would_help(task, allocation)
+    return replace(_named(task, allocation), findings=tuple(findings))
+
+
+def best_allocation(task: Task, objective: str) -> tuple[Task, Allocation]:
+    """Teams are spread evenly over projects unless a limit or a rule is in the way."""
+    try:
+        if found := solve(task, objective):
+            return task, found
+        task = replace(task, uneven=True)
+        if found := solve(task, objective, lambda model: [(each, 1) for each in model.unevenness()]):
+            return task, found
+    except UndecidedError:
+        raise undecided_error() from None
+    raise conflict_error(task)
+
+
+def _check_pins(brief: Brief, catalogue: Catalogue) -> None:
+    """A name that no team will have is most likely a misspelt project."""
+    renamed = {name_key(name) for _, name in brief.renamed}
+    names = [project.name for project in catalogue.projects]
+    remedy = f"Pin to a project ({listed(names, 4)}), or to a team such as Team 1."
+    if unknown := [
+        mistake(rule.place, f'There is no team or project "{rule.team}".', remedy)
+        for rule in brief.rules
+        if rule.team
+        and name_key(rule.team) not in renamed
+        and not re.fullmatch(r"team \d+", name_key(rule.team))
+    ]:
+        raise FormbotError(unknown)
+
+
+def _named(task: Task, allocation: Allocation) -> Assignment:
+    """Team 1, Team 2 and so on in the projects' order, but a pinned student's team has the pin's name."""
+    brief, places = task.brief, allocation.places
+    first = np.unique(allocation.team_of, return_index=True)[1]
+    sections = list(dict.fromkeys(place.section for place in task.places))
+    keys = np.array([(sections.index(place.section), place.project) for place in places]).T
+    order = np.lexsort((first, *keys))
+    pinned = {int(allocation.team_of[rule.students[0]]): rule.team for rule in brief.rules if rule.team}
+    renamed, taken = {name_key(old): new for old, new in brief.renamed}, set(map(name_key, pinned.values()))
+    names = (renamed.get(f"team {number}", f"Team {number}") for number in count(1))
+    teams = []
+    for team in order.tolist():
+        name = pinned.get(team) or next(name for name in names if name_key(name) not in taken)
+        taken.add(name_key(name))
+        place = places[team]
+        project = task.catalogue.projects[place.project].name
+        teams.append(Team(name, place.smallest, place.largest, place.section, project))
+    return Assignment(tuple(teams), order.argsort()[allocation.team_of], allocation.proven)
+
+
+def kropko_assignment(task: Task) -> Assignment:
+    """His method as it stands, which knows nothing of rules, limits or sections."""
+    project_of = kropko.match(kropko.ratings_of(task.scale), task.brief.settings.seed)
+    running, team_of = np.unique(project_of, return_inverse=True)
+    places = tuple(Place(project, "", KROPKO_SIZE, KROPKO_SIZE + 1) for project in running.tolist())
+    unpinned = replace(task, places=places, brief=replace(task.brief, rules=()))
+    return _named(unpinned, Allocation(places, team_of))
+
+
+def kropko_breaches(task: Task, assignment: Assignment) -> list[str]:
+    """What his allocation breaks."""
+    found = [finding.problem for finding in breaches(task.brief, task.catalogue, assignment)]
+    for rule in task.rules:
+        teams = [assignment.teams[assignment.team_of[student]] for student in rule.students]
+        apart = len(teams) if rule.kind == "apart" else 1
+        if any(team.project != rule.project for team in teams) if rule.project else len({*teams}) != apart:
+            found.append(f"A rule is broken ({rule.place or rule.kind}).")
+    if any(len({task.homes[each] for each in team} - {None}) > 1 for team in assignment.members()):
+        found.append("Teams cross sections.")
+    return found
+
+
+def _by_kropko(task: Task) -> Assignment:
+    remedy, settings = "Set Model to formbot.", task.brief.settings
+    if misfit := kropko.misfit(task.scale):
+        raise FormbotError(f"Kropko's method does not apply: {misfit}.", remedy, "Settings")
+    assignment = kropko_assignment(task)
+    broken = kropko_breaches(task, assignment)
+    smallest, largest = settings.team_size or (KROPKO_SIZE, KROPKO_SIZE)
+    if not smallest <= KROPKO_SIZE <= largest or settings.teams not in (None, len(assignment.teams)):
+        broken.insert(0, f"It makes {counted(len(assignment.teams), 'team')} of three.")
+    if broken:
+        problem = f"Kropko's method cannot keep to your settings, limits and rules. {' '.join(broken[:3])}"
+        raise FormbotError(problem, f"{remedy} Metrics will still show his allocation.", "Settings")
+    projects = np.array(task.catalogue.numbers([team.project for team in assignment.teams]))
+    places = tuple(
+        Place(project, next(filter(None, (task.homes[n] for n in team)), ""), KROPKO_SIZE, KROPKO_SIZE + 1)
+        for project, team in zip(projects.tolist(), assignment.members(), strict=True)
+    )
+    return _named(replace(task, places=(*task.places, *places)), Allocation(places, assignment.team_of))
+
+
+def _uneven(task: Task, allocation: Allocation) -> Iterator[Finding]:
+    projects = task.catalogue.projects
+    teams: Indices = np.bincount([place.project for place in allocation.places], minlength=len(projects))
+    if off := [
+        f"{project.name} has {counted(number, 'team')}"
+        for project, number in zip(projects, teams.tolist(), strict=True)
+        if project.most_teams is None and not task.share[0] <= number <= task.share[1]
+    ]:
+        problem = f"The limits and rules do not let teams be spread evenly over the projects: {listed(off)}."
+        remedy = "To limit a project, fill in Teams."
+        yield Finding("Projects", problem, remedy, "Spread them as evenly as they allow.")
+
+
+def _goals_would_help(task: Task, allocation: Allocation) -> Iterator[Finding]:
+    now = teaming.misses(task, allocation)
+    if not any(now):
+        return
+    other = teaming.goals_searched(task, allocation)
+    then = teaming.misses(task, other)
+    if then < now:
+        nouns = ("avoid requests that are broken", "teams that cannot meet")
+        gains = [f"{noun} from {a} to {b}" for noun, a, b in zip(nouns, now, then, strict=True) if a != b]
+        yield Finding(
+            "Settings",
+            f"Putting teams before projects would take {listed(gains)}, at some cost in project choices.",
+            'If that is worth it, set "Teams before projects" to yes, and rerun.',
+            "Put project choices first.",
+            Severity.CHECK,
+        )

@@ -1,0 +1,61 @@
+"""The allocations that formbot did not use, kept so that later runs can show them without solving again."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from formbot.arrays import Indices
+from formbot.errors import FormbotError
+from formbot.intake.catalogue import Catalogue
+from formbot.intake.settings import OBJECTIVES
+from formbot.projects import kropko
+from formbot.projects.allocating import best_allocation, kropko_assignment, kropko_breaches
+from formbot.projects.scale import projects_of
+from formbot.projects.task import fresh_task
+from formbot.teams.brief import UNPLACED, Assignment, Brief
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    name: str  # an objective, or "kropko"
+    project_of: Indices  # UNPLACED for a student who came later, or whose project is gone
+    proven: bool
+    lawful: bool  # it kept the limits and rules
+
+
+def compare(brief: Brief, catalogue: Catalogue, assignment: Assignment) -> dict[str, Any]:
+    """Each objective's allocation, and Kropko's where his method applies."""
+    task, settings = fresh_task(brief, catalogue), brief.settings
+    rivals = []
+    for objective in OBJECTIVES:
+        if objective == settings.objective and settings.model != "kropko" and not settings.goals_first:
+            rivals.append(Rival(objective, projects_of(catalogue, assignment)[1], assignment.proven, True))
+            continue
+        try:
+            _, found = best_allocation(task, objective)
+        except FormbotError:
+            continue  # undecided within the node limit, which is no reason to withhold the teams
+        rivals.append(Rival(objective, found.project_of, found.proven, True))
+    if not kropko.misfit(task.scale):
+        his = kropko_assignment(task)
+        rivals.append(Rival("kropko", projects_of(catalogue, his)[1], False, not kropko_breaches(task, his)))
+    return {
+        "students": [student.key for student in brief.classroom.students],
+        "projects": [project.name for project in catalogue.projects],
+        "rivals": [[each.name, each.project_of.tolist(), each.proven, each.lawful] for each in rivals],
+    }
+
+
+def recall(brief: Brief, catalogue: Catalogue, stored: dict[str, Any]) -> list[Rival]:
+    """What `compare` stored, for the class as it is now."""
+    if not stored.get("rivals"):
+        return []
+    row = {key: index for index, key in enumerate(stored["students"])}
+    rows = [row.get(student.key, UNPLACED) for student in brief.classroom.students]
+    found = (*catalogue.numbers(stored["projects"]), None)
+    numbers = np.array([UNPLACED if number is None else number for number in found])
+    return [
+        Rival(name, numbers[np.array([*projects, UNPLACED])[rows]], proven, lawful)
+        for name, projects, proven, lawful in stored["rivals"]
+    ]

@@ -1,0 +1,208 @@
+"""A task as an integer programme: who goes to which place, and how many teams each place has."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from formbot.arrays import Bools, Floats, Indices
+from formbot.projects.programme import Programme
+from formbot.projects.task import Task
+from formbot.teams.brief import UNPLACED
+from formbot.teams.problem import name_key, units_of
+
+MOST_OPTIONS = 1_000_000  # past this, each student keeps only SHORTLIST places and nothing is proven
+SHORTLIST = 24
+CHUNK = 500_000
+
+
+def eligibility(task: Task) -> Bools:
+    """Student by project: where Eligible and pins to projects let each go."""
+    projects = task.catalogue.projects
+    allowed = np.ones(task.scale.level.shape, bool)
+    for number, project in enumerate(projects):
+        if project.eligible is not None and task.asks("Eligible", number):
+            allowed[:, number] = project.eligible
+    pins = [rule for rule in task.binding if rule.project]
+    for rule, pinned in zip(pins, task.catalogue.numbers([rule.project for rule in pins]), strict=True):
+        allowed[list(rule.students)] &= np.arange(len(projects)) == pinned
+    return allowed
+
+
+class Formulation:
+    """A unit is a student, or those who must be together. Units that nothing tells apart are one kind.
+
+    An option counts the units of one kind that go to one place. For a place with several teams this is a
+    relaxation, since its students may not divide into teams; for a single team it is exact.
+    """
+
+    def __init__(self, task: Task, *, staying: bool = False, personal: bool = False) -> None:
+        """`staying` holds everyone in the team that they have; `personal` makes each unit its own kind."""
+        self.task, self.programme = task, Programme()
+        self._rng = np.random.default_rng(abs(task.brief.settings.seed))
+        self._allowed = eligibility(task)
+        self.project = np.array([place.project for place in task.places], np.intp)
+        self.team = np.array([place.team for place in task.places], np.intp)
+        self.smallest, self.largest = np.array([task.sizes(place) for place in task.places]).T
+        self._range = np.array([task.team_range(number) for number in range(len(task.catalogue.projects))])
+        self._most = self._range[self.project, 1].clip(0, len(task.students) // self.smallest)
+        self._most[[place.single for place in task.places]] = 1
+        self.kinds = self._kinds(personal)
+        self.size = np.array([len(kind[0]) for kind in self.kinds])
+        supply = np.array([len(kind) for kind in self.kinds])
+        self.kind, self.place, likely = self._options(staying)
+        self.options = self.programme.variables(len(self.kind), supply[self.kind], likely)
+        self.teams = self.programme.variables(len(task.places), self._most)
+        # Each option again, once for each member of its unit.
+        self._each = np.repeat(np.arange(len(self.kind)), self.size[self.kind])
+        seat = np.arange(len(self._each)) - np.searchsorted(self._each, self._each)
+        members = np.array([student for kind in self.kinds for student in kind[0]])
+        self.student = members[(self.size.cumsum() - self.size)[self.kind[self._each]] + seat]
+        self.seat_option, self.seat_place = self.options[self._each], self.place[self._each]
+        self.programme.constrain(len(supply), (self.kind, self.options, 1), low=supply, high=supply)
+        self._sizes(supply)
+        self._projects()
+        self._members()
+
+    def _kinds(self, personal: bool) -> list[list[list[int]]]:
+        task, units, kinds = self.task, defaultdict(list), defaultdict(list)
+        leader = units_of(len(task.homes), task.binding)
+        for student in task.students.tolist():
+            units[leader[student]].append(student)
+        named = {student for rule in task.binding if not rule.project for student in rule.students}
+        skills = {need.skill: need.holders for each in task.catalogue.projects for need in each.needs}
+        previous = np.zeros(len(task.homes), np.intp) if task.previous is None else task.previous
+        traits = np.column_stack([previous, *skills.values()])
+        # Where students want the same, the seed decides between them, and never the alphabet.
+        in_order = list(units.values())
+        for unit in (in_order[n] for n in self._rng.permutation(len(in_order))):
+            first = unit[0]
+            rows = (table[first].tobytes() for table in (task.scale.level, self._allowed, traits))
+            kinds[first if personal or first in named else (task.homes[first], *rows)].append(unit)
+        return list(kinds.values())
+
+    def _options(self, staying: bool) -> tuple[Indices, Indices, Bools]:
+        """Each option's kind and place, and whether it is among the first to try."""
+        task, count = self.task, len(self.project)
+        sections = np.array([place.section for place in task.places])
+        inside = {home: (sections == home) | (sections == "") | (home is None) for home in set(task.homes)}
+        names = np.array([name_key(place.name) for place in task.places])
+        pins = {each: rule.team for rule in task.binding if rule.kind == "pin" for each in rule.students}
+        rows = np.empty((len(self.kinds), count), bool)
+        for row, (unit, *_) in zip(rows, self.kinds, strict=True):
+            row[:] = self._allowed[unit].min(0)[self.project] & (len(unit) <= self.largest) & (self._most > 0)
+            for student in unit:
+                row &= inside[task.homes[student]]
+                if pins.get(student):
+                    row &= names == name_key(pins[student])
+                if staying and task.previous is not None and task.previous[student] != UNPLACED:
+                    row &= self.team == task.previous[student]
+
+        self.complete = bool(rows.sum() <= MOST_OPTIONS)
+        firsts, found, step = np.array([kind[0][0] for kind in self.kinds]), [], max(1, CHUNK // count)
+        for start in range(0, len(rows), step):
+            allowed, students = rows[start : start + step], firsts[start : start + step]
+            luck = self._rng.random(allowed.shape)
+            liking = task.scale.level[students][:, self.project] + luck
+            if task.previous is not None:
+                liking[(task.previous[students, None] == self.team) & (self.team != UNPLACED)] = -1
+            # The favourites, and a few by chance so that unloved projects can be filled too.
+            likely = _least(liking, allowed, 3) | _least(-luck, allowed, 2)
+            if not self.complete:
+                allowed = _least(liking, allowed, SHORTLIST // 2) | _least(-luck, allowed, SHORTLIST // 2)
+            kind, place = np.nonzero(allowed)
+            found.append((kind + start, place, likely[kind, place]))
+        kinds, places, likelies = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        return kinds, places, likelies
+
+    def _sizes(self, supply: Indices) -> None:
+        constrain, places, size = self.programme.constrain, np.arange(len(self.teams)), self.size[self.kind]
+        self.load = (self.place, self.options, size)
+        constrain(len(places), self.load, (places, self.teams, -self.largest), high=0)
+        constrain(len(places), self.load, (places, self.teams, -self.smallest), low=0)
+        tight = self.smallest[self.place] > 1
+        self.programme.link(self.options[tight], self.teams[self.place[tight]])
+        for group in np.unique(size[size > 1]):
+            fitting = (places, self.teams, -(self.largest // group))
+            constrain(len(places), (self.place, self.options, size // group), fitting, high=0)
+        # Places that differ in nothing are used in order.
+        task = self.task
+        later = np.flatnonzero(
+            [
+                one.single and (one.project, one.section, one.team) == (next.project, next.section, next.team)
+                for one, next in zip(task.places, task.places[1:], strict=False)
+            ]
+        )
+        rows = np.arange(len(later))
+        terms = (rows, self.teams[later + 1], 1), (rows, self.teams[later], -self._most[later + 1])
+        constrain(len(later), *terms, high=0)
+
+    def _projects(self) -> None:
+        task, constrain = self.task, self.programme.constrain
+        constrain(
+            len(self._range), (self.project, self.teams, 1), low=self._range[:, 0], high=self._range[:, 1]
+        )
+        for section, count in task.counts.items() if task.asks("size") else ():
+            inside = [section in (None, place.section) for place in task.places]
+            constrain(1, (0, self.teams[inside], 1), low=count, high=count)
+        capped = [each for n, each in enumerate(task.catalogue.supervisors) if task.asks("Supervisor max", n)]
+        row = np.full(len(self._range), -1)
+        for number, supervisor in enumerate(capped):
+            row[list(supervisor.projects)] = number
+        rows = row[self.project[self.place]]
+        students = (rows, self.options, self.size[self.kind] * (rows >= 0))
+        constrain(len(capped), students, high=[supervisor.most for supervisor in capped])
+
+    def _members(self) -> None:
+        """Each team has at most one of an `apart` rule's students, and at least one holder of each need."""
+        task, present = self.task, set(self.task.students.tolist())
+        for rule in task.binding:
+            if rule.kind == "apart" and len(present.intersection(rule.students)) > 1:
+                seats = np.isin(self.student, rule.students)
+                places, rows = np.unique(self.seat_place[seats], return_inverse=True)
+                teams = (np.arange(len(places)), self.teams[places], -1)
+                self.programme.constrain(len(places), (rows, self.seat_option[seats], 1), teams, high=0)
+        unit = units_of(len(task.homes), task.binding)
+        if any(len({*unit[list(r.students)]}) < len(r.students) for r in task.binding if r.kind == "apart"):
+            self.programme.constrain(1, low=1)
+        for number, project in enumerate(task.catalogue.projects):
+            for need in project.needs if task.asks("Needs", number) else ():
+                places = np.flatnonzero([need.skill not in place.excused for place in task.places])
+                places = places[self.project[places] == number]
+                held = np.unique(self._each[np.isin(self.seat_place, places) & need.holders[self.student]])
+                holders = (np.searchsorted(places, self.place[held]), self.options[held], 1)
+                teams = (np.arange(len(places)), self.teams[places], -1)
+                self.programme.constrain(len(places), holders, teams, low=0)
+
+    def unevenness(self) -> Sequence[Indices]:
+        """Variables for how far projects are from their even share: at worst, then in all."""
+        task, programme = self.task, self.programme
+        shared = np.array([project.most_teams is None for project in task.catalogue.projects])
+        rows, count = np.arange(len(shared)), len(task.students)
+        away, worst = programme.variables(len(rows), count), programme.variables(1, count)
+        teams = (self.project, self.teams, shared[self.project])
+        programme.constrain(len(rows), teams, (rows, away, 1), low=task.share[0] * shared)
+        programme.constrain(len(rows), teams, (rows, away, -1), high=task.share[1])
+        programme.constrain(len(rows), (rows, away, 1), (rows, worst, -1), high=0)
+        return worst, away
+
+    def liking(self, cost: Floats) -> tuple[Indices, Floats]:
+        """A cost per level, as a cost per variable."""
+        return self.seat_option, cost[self.task.scale.level[self.student, self.project[self.seat_place]]]
+
+    def result(self) -> tuple[Indices, Indices]:
+        """Each student's place, and each place's number of teams."""
+        assert self.programme.values is not None
+        values, place_of = self.programme.values.astype(np.intp), np.full(len(self.task.homes), UNPLACED)
+        places = np.repeat(self.place, values[self.options])
+        for unit, place in zip((unit for kind in self.kinds for unit in kind), places, strict=True):
+            place_of[unit] = place
+        return place_of, values[self.teams]
+
+
+def _least(keys: Floats, allowed: Bools, count: int) -> Bools:
+    """In each row, the allowed entries that have the smallest keys."""
+    keys = np.where(allowed, keys, np.inf)
+    count = min(count, keys.shape[1])
+    least: Bools = allowed & (keys <= np.partition(keys, count - 1, axis=1)[:, count - 1, None])
+    return least
