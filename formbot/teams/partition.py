@@ -14,6 +14,8 @@ RELAXED: dict[str, bool | int | str] = {"presolve": "off", "simplex_strategy": 4
 # There is always a good solution to start from, and the relaxation is tight.
 INTEGER: dict[str, bool | int | str] = {
     "presolve": "off",
+    "mip_pool_soft_limit": 1,
+    "mip_lp_age_limit": 1,
     "mip_pscost_minreliable": 0,
     "mip_heuristic_effort": 0,
     "mip_heuristic_run_feasibility_jump": False,
@@ -24,16 +26,17 @@ INTEGER: dict[str, bool | int | str] = {
 
 
 class Partition:
-    """The constraints are one per student, one that counts the teams, and one per total that is held."""
+    """The constraints are one per student, one that counts the teams, and one per limit on a total."""
 
     def __init__(self, problem: Problem, totals: Sequence[float] = (), integer: bool = False) -> None:
         self.count, self.integer = problem.count, integer
         self.model = Model(**(INTEGER if integer else RELAXED))
-        sums = [*[1] * problem.count, problem.teams, *totals]
+        sums = [*[1] * problem.count, problem.teams]
         self.model.constrain(len(sums), low=sums, high=sums)
+        self.model.constrain(len(totals), high=totals)
 
     def add(self, teams: Indices, costs: Floats, shares: Sequence[Floats] = ()) -> None:
-        """Adds candidates (seat, team), with what each adds to each total that is held."""
+        """Adds candidates (seat, team), with what each adds to each limited total."""
         sums = np.array([np.ones(len(costs)), *shares])
         rows = np.vstack([teams, np.broadcast_to(self.count + np.arange(len(sums))[:, None], sums.shape)])
         entries = np.arange(len(costs)), rows, np.vstack([teams < self.count, sums])

@@ -1,12 +1,13 @@
 """Proving teams best, by set partitioning over every team that could be formed."""
 
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from math import comb
 
 import numpy as np
 
-from formbot.arrays import Floats, Indices
-from formbot.teams.batch import Batch, Level
+from formbot.arrays import Bools, Floats, Indices
+from formbot.teams.batch import Array, Batch, Level, padded
 from formbot.teams.partition import Partition, in_place, lawful, lowest
 from formbot.teams.problem import Problem
 from formbot.teams.search import Objective
@@ -14,8 +15,12 @@ from formbot.teams.search import Objective
 MOST_TEAMS = 300_000
 MOST_STUDENTS = 100
 PRICED = 150  # teams added to the relaxation at a time
-FIRST_TRY, LAST_TRY = 250, 20_000  # teams in the integer model
+FIRST_TRY = 250  # teams in the integer model
+BRANCHING = 4_000_000  # nodes times teams
 TOLERANCE = 1e-4
+
+Share = Callable[[Indices], Array]  # what each team (seat, team) adds to a total
+Limit = tuple[Share, float]  # and the most that the total may be
 
 
 def possible_teams(problem: Problem) -> float:
@@ -40,65 +45,78 @@ def every_team(count: int, smallest: int, largest: int) -> Indices:
     return np.hstack(found)
 
 
-def prove(problem: Problem, objective: Objective, seats: Indices) -> tuple[Indices, bool]:
-    """Teams at least as good as `seats`, and whether none are better. Levels are settled one by one."""
+def prove(
+    problem: Problem, objective: Objective, seats: Indices, most: int, kinds: Sequence[Bools] = ()
+) -> tuple[Indices, bool]:
+    """Teams at least as good as `seats`, and whether none are better. Levels are settled one by one.
+
+    It gives up if the integer model needs more than about `most` teams. `kinds` are sets of students who
+    tend to end up together; knowing them tightens the bound.
+    """
     listed = every_team(problem.count, int(problem.smallest[0]), int(problem.largest[0]))
     listed = listed.compress(lawful(problem, listed), axis=1)
-    held: list[tuple[Objective, float]] = []
+    held = [cut for kind in kinds for cut in _remainders(kind, len(listed))]
     for level, floor in zip(objective.levels, objective.floors, strict=True):
         measure = Objective([criterion for criterion in objective.criteria if criterion.level == level])
+        share = partial(_costs, problem, measure)
         (reached,) = measure.score(problem, seats)
         if level == Level.PREFERENCES or reached > floor:
-            seats, listed, proven = _Level(problem, listed, seats, measure, held).settle()
+            step = TOLERANCE if level == Level.PREFERENCES else 1 - TOLERANCE
+            seats, listed, proven = _Level(problem, listed, seats, share, held).settle(step, most)
             if not proven:
                 return seats, False
             (reached,) = measure.score(problem, seats)
         if level != Level.PREFERENCES:
-            listed = listed.compress(_costs(problem, measure, listed) <= reached, axis=1)
-            held += [(measure, reached)] if reached else []
+            listed = listed.compress(share(listed) <= reached, axis=1)
+            held += [(share, reached)] if reached else []
     return seats, True
 
 
-def _costs(problem: Problem, measure: Objective, teams: Indices) -> Floats:
-    costs: Floats = measure.costs(Batch(*teams[:, None], empty=problem.count))[0]
-    return costs
+def _costs(problem: Problem, measure: Objective, teams: Indices) -> Array:
+    return measure.costs(Batch(*teams[:, None], empty=problem.count))[0]
+
+
+def _remainders(kind: Bools, largest: int) -> list[Limit]:
+    """Chvátal-Gomory cuts, such as that nine students need three teams of four, not two and a quarter."""
+    table, count = padded(kind.astype(np.int8)), int(kind.sum())
+
+    def share(size: int, teams: Indices) -> Array:
+        return -table.take(teams).sum(0, np.int8) // size
+
+    return [(partial(share, size), -count // size) for size in range(2, largest + 1) if count % size]
 
 
 class _Level:
-    """The cheapest choice of listed teams on one level, among those that hold the earlier levels' totals."""
+    """The cheapest choice of listed teams on one level, among those that keep within the limits held."""
 
     def __init__(
-        self,
-        problem: Problem,
-        listed: Indices,
-        seats: Indices,
-        measure: Objective,
-        held: list[tuple[Objective, float]],
+        self, problem: Problem, listed: Indices, seats: Indices, cost: Share, held: list[Limit]
     ) -> None:
         self.problem = problem
         self.teams = np.hstack([seats.T, listed])
-        self.costs = _costs(problem, measure, self.teams)
+        self.costs = cost(self.teams)
         self.totals = [total for _, total in held]
-        self.shares = np.reshape(
-            [_costs(problem, each, self.teams) for each, _ in held], (-1, len(self.costs))
-        )
-        # The least that counts as an improvement.
-        self.step = TOLERANCE if measure.levels == [Level.PREFERENCES] else 1 - TOLERANCE
+        self.shares = np.array([share(self.teams) for share, _ in held], float).reshape(-1, len(self.costs))
 
-    def settle(self) -> tuple[Indices, Indices, bool]:
-        """The best teams found, the listed teams that could be in as good a choice, and if it is proven."""
+    def settle(self, step: float, most: int) -> tuple[Indices, Indices, bool]:
+        """The best teams found, the listed teams that could be in as good a choice, and if it is proven.
+
+        `step` is the least that counts as an improvement.
+        """
         chosen, tried = np.arange(self.problem.teams), 0
         bound, reduced = self._relax()
         while True:
             cost = self.costs[chosen].sum()
-            useful = np.flatnonzero(reduced <= cost - bound - self.step)
-            if (proven := len(useful) <= tried) or tried >= LAST_TRY:
+            useful = np.flatnonzero(reduced <= cost - bound - step)
+            if (proven := len(useful) <= tried) or tried >= most:
                 break
             tried = min(len(useful), max(FIRST_TRY, 4 * tried))
             columns = np.union1d(chosen, useful[lowest(reduced[useful], tried)])
             partition = Partition(self.problem, self.totals, integer=True)
             self._add(partition, columns)
-            solution = partition.model.solve(start=np.isin(columns, chosen).astype(float))
+            solution = partition.model.solve(
+                BRANCHING // len(columns), start=np.isin(columns, chosen).astype(float)
+            )
             if solution.found and solution.cost < cost:
                 chosen = columns[solution.values > 0.5]
             if solution.status != "optimal":

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from formbot.arrays import Indices
+from formbot.arrays import Bools, Indices
+from formbot.intake.classroom import Mode
 from formbot.teams import goals
 from formbot.teams.batch import Criterion, Level
 from formbot.teams.brief import Brief
-from formbot.teams.measures import Meetings
+from formbot.teams.measures import Groups, Meetings
 from formbot.teams.preferences import preferences
 from formbot.teams.problem import Problem
 from formbot.teams.proof import prove
@@ -26,6 +27,7 @@ STRICT = Schedule(heat=(0.12, 0.02), goal_weight=(30, 30), ratio=15)
 # Work is counted in steps, never timed. These are the seconds that the steps come to on one 2020s core.
 CLASS_SIZES, SECONDS = (8, 30, 200, 1_000, 10_000), (0.03, 0.25, 0.55, 1.2, 9)
 BEFORE_PROOF = 120
+QUICK_PROOF, FULL_PROOF = 1_000, 100_000  # teams in the integer model
 ROUNDINGS = 3
 
 
@@ -46,9 +48,15 @@ def improve(
     if problem.teams == 1 or (problem.largest.max() == 1 and not extra):
         return team_of, True
     solver = _Solver(brief, problem, team_of, extra, effort)
-    proven = not solver.objective.criteria or (proof and solver.prove())
+    proven = not solver.objective.criteria
+    if proof and not proven:
+        solver.anneal(solver.objective, RISING, BEFORE_PROOF)
+        proven = solver.prove(QUICK_PROOF)
     if not proven:
+        # The better the teams, the fewer a proof has to rule out.
         solver.search_widely()
+        promised = problem.count <= 40 and problem.largest.max() <= 4
+        proven = proof and solver.prove(FULL_PROOF if promised else QUICK_PROOF, solver.kinds())
     return problem.team_of(solver.best), proven
 
 
@@ -69,10 +77,17 @@ class _Solver:
         step = 200e-6 + 20e-9 * min(problem.teams, BLOCK) ** 2 * problem.largest.max()
         self.steps = max(60, int(self.seconds / step))
 
-    def prove(self) -> bool:
-        self.anneal(self.objective, RISING, BEFORE_PROOF)
-        self.best, proven = prove(self.problem, self.objective, self.best)
+    def prove(self, most: int, kinds: Sequence[Bools] = ()) -> bool:
+        self.best, proven = prove(self.problem, self.objective, self.best, most, kinds)
         return proven
+
+    def kinds(self) -> list[Bools]:
+        """Those whom a goal draws together: by meeting mode, by group, and by both."""
+        room, students = self.brief.classroom, self.problem.students
+        modes = Meetings(room, students, a_week=1).modes
+        ways = [modes == Mode.IN_PERSON_ONLY, modes == Mode.REMOTE_ONLY]
+        groups = list(Groups(room, students, smallest=2).member.T[:8])
+        return [*ways, *groups, *(way & group for way in ways for group in groups)]
 
     def search_widely(self) -> None:
         problem = self.problem
