@@ -1,0 +1,165 @@
+"""The columns that say who answered and when, and what they say of each response."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from formbot.intake import words
+from formbot.intake.classroom import Use
+from formbot.intake.columns import Column, Guess
+from formbot.intake.cues import Cue
+from formbot.intake.names import email_key, id_key, is_placeholder, name_key
+from formbot.intake.table import Table, fold, parse_number
+from formbot.intake.timestamps import parse_timestamp, read_timestamps
+
+_OWN = Cue("your name, your full, your first, your last, your email, your e mail, your id, your student")
+_OTHERS = Cue("""
+    teammate*, team mate*, team member*, group member*, partner*, classmate*, friend*, work with, anyone, someone
+    people, students, avoid, peer*, *partner, compañer*, colega*, coéquipier*, binôme, compagn*
+""")
+
+
+@dataclass(frozen=True)
+class Record:
+    """One response, or one row of the roster."""
+
+    place: str
+    name: str = ""
+    emails: tuple[str, ...] = ()  # as typed, the main one first
+    ids: tuple[str, ...] = ()
+    section: str = ""
+    row: int | None = None  # among the responses
+    time: datetime | None = None
+    digest: str = ""  # of the answers, GPA aside
+    filled: int = 0
+    roster: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def handles(self) -> list[str]:
+        return [f"email:{email_key(e)}" for e in self.emails] + [f"id:{id_key(i)}" for i in self.ids]
+
+    @property
+    def name_key(self) -> str:
+        return name_key(self.name)
+
+
+def detect_identity(columns: Sequence[Column]) -> dict[int, Guess]:
+    found: dict[int, Use] = {}
+    for column in columns:
+        use = _own_use(column, is_first=column is columns[0])
+        if use and (use in (Use.EMAIL, Use.ID) or use not in found.values()):
+            found[column.index] = use
+    uses = {use: index for index, use in found.items()}
+    if Use.NAME in uses and (Use.FIRST_NAME in uses) != (Use.LAST_NAME in uses):
+        # Beside "Prénom", "Nom" is the last name; beside "Apellidos", "Nombre" is the first.
+        name = next(column for column in columns if column.index == uses[Use.NAME])
+        if not words.FULL_NAME.within(name.header):
+            found[name.index] = Use.LAST_NAME if Use.FIRST_NAME in uses else Use.FIRST_NAME
+    if not uses.keys() & {Use.NAME, Use.FIRST_NAME, Use.LAST_NAME}:
+        spare = [column for column in columns if column.index not in found and not column.row]
+        names = [c for c in spare if words.NICKNAME.within(c.header) and c.is_distinct]
+        names += [c for c in spare[:1] if c.index <= 2 and _holds_names(c)]
+        found |= {column.index: Use.NAME for column in names[:1]}
+    return {index: Guess(use) for index, use in found.items()}
+
+
+def _own_use(column: Column, *, is_first: bool) -> Use | None:
+    header = column.header
+    question = column.question
+    if column.row:
+        return None
+    if words.TIMESTAMP.equals(header) or (is_first and column.share(_is_moment) > 0.8):
+        return Use.TIMESTAMP
+    if _OTHERS.within(question) and (not _OWN.within(question) or words.WANT.within(question)):
+        return None
+    if column.share(email_key) > 0.6 or (not column.answers and words.EMAIL.within(question)):
+        someone_else = words.OTHER_NAME.within(question) and not words.EMAIL.within(question)
+        asks_for_others = words.TEAMMATE.within(question) and not words.EMAIL.within(question)
+        repeats = column.answered > 8 and not column.is_distinct
+        return None if someone_else or asks_for_others or repeats else Use.EMAIL
+    if column.answered > 8 and len(column.answers) < 0.3 * column.answered and not _asks_name_part(question):
+        return None
+    if words.OTHER_ACCOUNT.within(question) or words.NICKNAME.within(question):
+        return None
+    about_a_thing = words.OTHER_NAME.within(question) and not _OWN.within(question)
+    if words.ID.within(question) and not words.FULL_NAME.within(question):
+        return Use.ID if is_first or not about_a_thing else None
+    if about_a_thing or column.share(lambda answer: len(answer.split()) > 7) > 0.5:
+        return None
+    first, last = words.FIRST_NAME.within(question), words.LAST_NAME.within(question)
+    if first != last and not words.FULL_NAME.within(question):
+        return Use.FIRST_NAME if first else Use.LAST_NAME
+    if first or words.NAME.within(question):
+        # "Name (first)"
+        rest = fold(header.partition("(")[2])
+        return {"first": Use.FIRST_NAME, "last": Use.LAST_NAME}.get(rest, Use.NAME)
+    if words.PERSON.equals(header):
+        return Use.NAME if column.share(lambda answer: " " in answer) > 0.5 else Use.ID
+    return None
+
+
+def _asks_name_part(question: str) -> bool:
+    return words.FIRST_NAME.within(question) or words.LAST_NAME.within(question)
+
+
+def _is_moment(answer: str) -> bool:
+    has_date = parse_number(answer) is None and (parse_timestamp(answer) or parse_timestamp(answer, True))
+    return bool(has_date) and answer.count(":") + answer.count(".") > 0
+
+
+def _holds_names(column: Column) -> bool:
+    """For a language that formbot does not know: everyone's own two to four capitalised words."""
+
+    def is_name(answer: str) -> bool:
+        parts = answer.split()
+        return 1 < len(parts) < 5 and all(
+            p[0].isalpha() and not p[0].islower() for p in (parts[0], parts[-1])
+        )
+
+    nearly_all = column.answered >= max(4, 0.9 * len(column.cells))
+    distinct = len(column.answers) >= 0.85 * column.answered
+    return nearly_all and distinct and column.share(is_name) > 0.8 and column.share(lambda a: "," in a) < 0.2
+
+
+def is_collected(column: Column) -> bool:
+    """Whether Forms itself took the address. It puts it straight after the timestamp."""
+    return column.index <= 2 and words.COLLECTED_EMAIL.equals(column.header)
+
+
+def read_records(
+    table: Table, by_use: Mapping[Use, Sequence[Column]], others: Sequence[Column]
+) -> list[Record]:
+    """A record for each row. `others` are the columns whose answers tell anonymous responses apart."""
+
+    def cells(row: int, *uses: Use) -> list[str]:
+        return [cell for use in uses for column in by_use.get(use, ()) if (cell := column.cells[row])]
+
+    times = read_timestamps(cell for column in by_use.get(Use.TIMESTAMP, ()) for cell in column.cells)
+    # Letters and digits alone, so that neither separators nor decimal commas matter.
+    bare = {cell: _bare(cell) for column in others for cell in set(column.cells)}
+    records = []
+    for row in range(len(table.rows)):
+        name = " ".join(cells(row, Use.NAME)[:1] or cells(row, Use.FIRST_NAME, Use.LAST_NAME))
+        name = " ".join(name.split())
+        typed = [cell for cell in cells(row, Use.ID) if not is_placeholder(cell)]
+        answers = [bare[cell] for column in others if (cell := column.cells[row])]
+        records.append(
+            Record(
+                place=table.place(row, 0),
+                name="" if words.NO_ANSWER.equals(name) or not fold(name) else name,
+                emails=tuple(cell for cell in cells(row, Use.EMAIL) if email_key(cell)),
+                ids=tuple(typed),
+                section=next(iter(cells(row, Use.SECTION)), ""),
+                row=row,
+                time=next((times[cell] for cell in cells(row, Use.TIMESTAMP) if cell in times), None),
+                digest=hashlib.sha256("|".join(answers).encode()).hexdigest()[:16],
+                filled=len(answers),
+            )
+        )
+    return records
+
+
+def _bare(cell: str) -> str:
+    number = parse_number(cell)
+    return fold(cell).replace(" ", "") if number is None else f"{number:g}"

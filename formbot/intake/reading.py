@@ -1,0 +1,201 @@
+"""From a response tab to a Classroom."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+
+from formbot.errors import Finding, FormbotError, NoResponsesError, Severity
+from formbot.intake.availability import read_availability
+from formbot.intake.classroom import Availability, Classroom, Question, Trait, Use
+from formbot.intake.columns import Column, Respondents, listed, shorten
+from formbot.intake.form import Form, Item, read_form
+from formbot.intake.identity import Record, is_collected, read_records
+from formbot.intake.people import gather
+from formbot.intake.requests import read_requests
+from formbot.intake.roster import read_roster
+from formbot.intake.rules import RuleRow
+from formbot.intake.scales import Scale
+from formbot.intake.settings import Settings
+from formbot.intake.slots import read_ticks
+from formbot.intake.students import Enrolment, enrol
+from formbot.intake.table import Table, read_table
+from formbot.intake.traits import option_trait, read_modes, scale_trait
+from formbot.intake.wishes import read_wishes
+from formbot.intake.zones import utc_offset
+from formbot.limits import MAX_STUDENTS
+from formbot.workbook.base import Tab
+
+TRAIT_USES = (Use.SKILL, Use.SIMILAR, Use.MIX, Use.BALANCE, Use.DONT_ISOLATE, Use.GPA)
+MOST_ROWS = 2 * MAX_STUDENTS  # some answer twice
+UNDATED = datetime(2025, 1, 15)  # for summer time, when no response has a date
+
+
+def read_classroom(
+    responses: Tab,
+    settings: Settings,
+    *,
+    questions: Tab | None = None,
+    roster: Tab | None = None,
+    rules: Sequence[RuleRow] = (),
+    once_enrolled: frozenset[str] = frozenset(),
+    projects: Sequence[str] = (),
+) -> Classroom:
+    """`once_enrolled` holds the aliases of everyone on an earlier roster, and `projects` is only a hint."""
+    table = read_table(responses, ("Timestamp",))
+    if not table.header:
+        raise FormbotError(
+            "There is nothing in it.", "Use the tab or file that holds the responses.", responses.title
+        )
+    if not table.rows:
+        raise NoResponsesError(
+            "There are no responses yet.", "Try again once students have answered.", responses.title
+        )
+    _check_size(len(table.rows), MOST_ROWS, responses)
+    form = read_form(table, questions, projects, gpa=settings.gpa)
+    records, strays = _records(table, form)
+    try:
+        enrolled = read_roster(roster) if roster else []
+        _check_size(len(enrolled), MOST_ROWS, roster or responses)
+        collected = any(is_collected(item.column) for item in form.using(Use.EMAIL)[:1])
+        enrolment = enrol(gather(records, enrolled, collected=collected), table, rules, once_enrolled)
+    except FormbotError as error:
+        raise FormbotError([*form.mistakes, *error.findings]) from None
+    if form.mistakes:
+        raise FormbotError(form.mistakes)
+    _check_size(len(enrolment.students), MAX_STUDENTS, responses)
+    today = max((record.time for record in records if record.time), default=UNDATED)
+    room = _read_answers(form, enrolment, Respondents(table, enrolment.rows), settings, projects, today)
+    findings = [*form.findings, *strays, *enrolment.findings, *room.findings]
+    if not (
+        room.traits or room.availability or room.wants or room.avoids or room.wishes or room.modes is not None
+    ):
+        problem = "No question says anything that formbot can form teams on, so the teams are arbitrary."
+        findings.append(Finding(responses.title, problem, "Choose uses in Questions.", severity=Severity.FIX))
+    return replace(room, findings=tuple(sorted(findings, key=lambda finding: finding.severity)))
+
+
+def _check_size(count: int, most: int, tab: Tab) -> None:
+    if count > most:
+        problem = f"There are {count:,} rows, and formbot takes at most {MAX_STUDENTS:,} students."
+        raise FormbotError(problem, "Split the class into parts.", tab.title)
+
+
+def _records(table: Table, form: Form) -> tuple[list[Record], list[Finding]]:
+    by_use = defaultdict(list)
+    for item in form.items:
+        by_use[item.use].append(item.column)
+    others = [
+        item.column
+        for item in form.items
+        if not item.is_gpa and Use.TIMESTAMP not in (item.use, item.guess.use)
+    ]
+    records = read_records(table, by_use, others)
+    # A note under the table fills only the timestamp's column, and with no time.
+    notes = [r for r in records if by_use[Use.TIMESTAMP] and not (r.filled or r.time)]
+    if len(notes) == len(records):
+        raise NoResponsesError(
+            "There are no responses yet.", "Try again once students have answered.", table.tab.title
+        )
+    if not notes:
+        return records, []
+    problem = f"These rows hold neither a time nor an answer: {listed([record.place for record in notes])}."
+    kept = [record for record in records if record.filled or record.time]
+    return kept, [Finding(notes[0].place, problem, done="Skipped them.", severity=Severity.NOTE)]
+
+
+def _read_answers(
+    form: Form,
+    enrolment: Enrolment,
+    who: Respondents,
+    settings: Settings,
+    projects: Sequence[str],
+    today: datetime,
+) -> Classroom:
+    def asked(*uses: Use) -> list[tuple[Column, Use]]:
+        return [(item.column, item.use) for item in form.using(*uses)]
+
+    questions = {item.column.index: _question(item) for item in form.items}
+    traits, findings = [], []
+    for item in form.using(*TRAIT_USES):
+        trait, notes = _trait(item, questions[item.column.index], who, today)
+        questions[item.column.index] = trait.question
+        findings += notes
+        if not np.isnan(trait.values).all():
+            traits.append(trait)
+    availability, notes = _availability(form, who, settings, today)
+    for item in form.using(Use.FREE, Use.BUSY):
+        reading = _describe_times(availability) if availability else "no days or times in the answers"
+        questions[item.column.index] = replace(questions[item.column.index], reading=reading)
+    requests = read_requests(asked(Use.WANTS, Use.AVOIDS), who, enrolment.students, enrolment.absent)
+    ordered = {item.column.index: item.scale for item in form.items if item.override.options and item.scale}
+    wishes, doubts = read_wishes(asked(Use.PROJECT_RATING, Use.PROJECT_RANK), who, ordered, projects)
+    return Classroom(
+        students=enrolment.students,
+        questions=tuple(questions.values()),
+        traits=tuple(traits),
+        availability=availability,
+        modes=next((read_modes(column, who) for column, _ in asked(Use.MEETING_MODE)), None),
+        wants=requests.wants,
+        avoids=requests.avoids,
+        wishes=wishes,
+        findings=(*findings, *notes, *requests.findings, *doubts),
+        absent=enrolment.absent,
+    )
+
+
+def _question(item: Item) -> Question:
+    column, guess = item.column, item.guess
+    reading = guess.reading if item.use is guess.use else ""
+    return Question(
+        column.index, column.title, column.label, guess.use, item.use, item.override.weight, reading
+    )
+
+
+def _trait(item: Item, question: Question, who: Respondents, today: datetime) -> tuple[Trait, list[Finding]]:
+    column, scale = item.column, item.scale
+    if item.guess.reading.startswith("time zones") and not item.override.options:
+        offsets = {a: offset for a in column.answers if (offset := utc_offset(a, today)) is not None}
+        positions = {answer: (offset + 12 * 60) / (26 * 60) for answer, offset in offsets.items()}
+        scale = Scale(positions, ("UTC-12", "UTC+14"), "time zones, from west to east")
+    # To keep nobody alone, "Yes" and "No" are two kinds of student, not two levels.
+    if scale and (item.use is not Use.DONT_ISOLATE or len(set(scale.positions.values())) > 5):
+        trait = scale_trait(replace(question, reading=scale.reading), column, who, scale)
+        expected = (
+            "one of the Options in order in Questions" if item.override.options else "an answer on its scale"
+        )
+        return trait, who.unread(column, column.answers.keys() - scale.positions, expected)
+    trait = option_trait(question, column, who)
+    reading = f"{trait.kind}: {listed([shorten(option, 30) for option in trait.options], 6)}"
+    if item.use is Use.GPA or (item.use is Use.SKILL and trait.kind == "choice"):
+        problem = f'The answers to "{column.label}" have no order that formbot can see.'
+        remedy = "In Questions, list them from the least to the most under Options in order."
+        question = replace(question, reading="unused, as its answers have no order")
+        notes = [Finding(column.place, problem, remedy, "Left it unused.")] if column.answers else []
+        return Trait(question, "scale", np.full((len(who.rows), 1), np.nan), ()), notes
+    return replace(trait, question=replace(question, reading=reading if trait.options else "no answers")), []
+
+
+def _availability(
+    form: Form, who: Respondents, settings: Settings, today: datetime
+) -> tuple[Availability | None, list[Finding]]:
+    items = form.using(Use.FREE, Use.BUSY)
+    columns = [item.column for item in items]
+    ticks = [(read_ticks(item.column, form.week, siblings=columns), item.use) for item in items]
+    offsets: list[int | None] = []
+    findings = []
+    for column in [item.column for item in form.using(Use.TIME_ZONE)][:1]:
+        known = {answer: utc_offset(answer, today) for answer in column.answers}
+        offsets = [known.get(cell) for cell in who.cells(column)]
+        findings = who.unread(column, [a for a in known if known[a] is None], "a time zone such as UTC-5")
+    availability, notes = read_availability(ticks, who, offsets, settings.meeting_minutes)
+    return availability, findings + notes
+
+
+def _describe_times(availability: Availability) -> str:
+    days, times = ({slot[part] for slot in availability.slots} - {""} for part in (0, 1))
+    return ", ".join(
+        f"{len(found)} {what}" for found, what in ((days, "days"), (times, "times of day")) if found
+    )

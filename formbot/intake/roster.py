@@ -1,0 +1,113 @@
+"""The class list: a plain list, or an export from Canvas, Moodle, Blackboard or Classroom."""
+
+import re
+
+from formbot.errors import FormbotError
+from formbot.intake import words
+from formbot.intake.classroom import Use
+from formbot.intake.columns import read_columns
+from formbot.intake.cues import Cue
+from formbot.intake.identity import Record, detect_identity
+from formbot.intake.names import email_key, is_placeholder
+from formbot.intake.table import EMAIL, HEADER_SEARCH, Table, fold, read_table
+from formbot.workbook.base import Tab
+
+# The ids that students know come first. Canvas's own "ID" is one that they have never seen.
+_IDS = ("SIS User ID", "user_id", "Student ID", "ID number", "SID", "SIS Login ID", "login_id", "Username")
+_HEADERS = (
+    *_IDS,
+    "Name",
+    "Student",
+    "Student name",
+    "Full name",
+    "First name",
+    "Email",
+    "Email address",
+    "ID",
+)
+_HEADER_WORDS = words.NAME | words.FIRST_NAME | words.LAST_NAME | words.EMAIL | words.ID | words.PERSON
+_NOT_STUDENTS = Cue("""
+    points possible, test student, student test, class average, overall average, average, points, date, total
+""")
+_STAFF = Cue("teacher*, instructor*, ta, teaching assistant, tutor, observer, designer, grader, manager")
+
+
+def read_roster(tab: Tab) -> list[Record]:
+    """Nothing if the tab is empty or only a header."""
+    table = read_table(tab, _HEADERS)
+    has_header = any(_HEADER_WORDS.within(cell) and not email_key(cell) for cell in table.header)
+    if has_header and not _is_title_of_list(table):
+        records = _exported(table)
+    else:
+        records = _plain(tab)
+    students = [r for r in records if (r.name or r.handles) and not _is_filler(r)]
+    if table.rows and not students and not any(map(_is_filler, records)):
+        raise FormbotError(
+            "The roster has no column of names, emails or ids.",
+            'Head one column "Name", "Email" or "ID".',
+            table.place(None, 0),
+        )
+    return students
+
+
+def _is_title_of_list(table: Table) -> bool:
+    """A first line such as "student01" is already a student."""
+    return all(any(map(str.isdigit, cell)) for cell in table.header if _HEADER_WORDS.within(cell))
+
+
+def _is_filler(record: Record) -> bool:
+    return not record.emails and _NOT_STUDENTS.equals(record.name)
+
+
+def _exported(table: Table) -> list[Record]:
+    columns = [c for c in read_columns(table) if c.index < HEADER_SEARCH]
+    uses = {index: guess.use for index, guess in detect_identity(columns).items()}
+    known_ids = [index for name in _IDS if (index := table.find(name)) is not None]
+    ids = list(dict.fromkeys(known_ids + [index for index, use in uses.items() if use is Use.ID]))
+    if table.find("SIS User ID", "user_id") is not None:
+        ids = known_ids if any(row[index] for index in known_ids for row in table.rows) else ids
+    emails = [index for index, use in uses.items() if use is Use.EMAIL]
+    parts = [i for wanted in (Use.FIRST_NAME, Use.LAST_NAME) for i, use in uses.items() if use is wanted]
+    whole = [index for index, use in uses.items() if use is Use.NAME]
+    names = parts if len(parts) == 2 else whole or parts
+    sections = [c.index for c in columns if is_section_title(c.header)]
+    role = table.find("Role", "Roles")
+    if not (ids or emails or names):
+        names = [c.index for c in columns[:1] if _HEADER_WORDS.within(c.header)]
+    return [
+        Record(
+            place=table.place(n, 0),
+            name=" ".join(" ".join(row[index] for index in names).split()),
+            emails=tuple(row[index] for index in emails if email_key(row[index])),
+            ids=tuple(row[i] for i in ids if not is_placeholder(row[i]) and "@" not in row[i]),
+            section=row[sections[0]] if sections else "",
+            roster=dict(zip(table.header, row, strict=True)),
+        )
+        for n, row in enumerate(table.rows)
+        if role is None or not _STAFF.within(row[role])
+    ]
+
+
+def is_section_title(header: str) -> bool:
+    return words.SECTION.within(header) or words.SECTION_ALONE.equals(header)
+
+
+def _plain(tab: Tab) -> list[Record]:
+    """A list with no header, whose cells are told apart by their looks."""
+    records = []
+    rows = [(line, [cell.strip() for cell in row if cell.strip()]) for line, row in enumerate(tab.rows)]
+    rows = [(line, cells) for line, cells in rows if cells]
+    counts: dict[str, int] = {}
+    for _, cells in rows:
+        for cell in cells[1:]:
+            counts[cell] = counts.get(cell, 0) + 1
+    for line, cells in rows:
+        emails = tuple(found[0] for cell in cells if (found := EMAIL.search(cell[:200])))
+        rest = [re.sub(r"\S*@\S*", "", cell[:200]).strip() for cell in cells]
+        ids = tuple(cell for cell in rest if re.fullmatch(r"\S*\d\S*", cell) and counts.get(cell, 0) < 2)
+        name = " ".join([cell for cell in rest if fold(cell) and not any(map(str.isdigit, cell))][:2])
+        records.append(Record(tab.place(line, 0), name, emails, ids))
+    # A title is the line at the top that lacks what all the others have.
+    if len(records) > 2 and not records[0].handles and all(record.handles for record in records[1:]):
+        return records[1:]
+    return records

@@ -1,0 +1,69 @@
+"""Answers as numbers: skills, habits, GPA and meeting mode."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from formbot.arrays import Indices
+from formbot.intake import words
+from formbot.intake.classroom import Mode, Question, Trait
+from formbot.intake.columns import Column, Respondents
+from formbot.intake.cues import NOT
+from formbot.intake.options import option_counts, split_options
+from formbot.intake.scales import Scale
+
+MOST_OPTIONS = 60  # the commonest; beyond them it is free text
+
+
+def scale_trait(question: Question, column: Column, who: Respondents, scale: Scale) -> Trait:
+    values = np.array([scale.positions.get(cell, np.nan) for cell in who.cells(column)], dtype=np.float64)
+    return Trait(question, "scale", values.reshape(-1, 1), scale.levels)
+
+
+def option_trait(question: Question, column: Column, who: Respondents) -> Trait:
+    cells = who.cells(column)
+    split = split_options(column.answers)
+    given: dict[str, int] = {}
+    for cell in filter(split.__contains__, cells):
+        given[cell] = given.get(cell, 0) + 1
+    counts = option_counts(given, {answer: split[answer] for answer in given})
+    several = sum(n for answer, n in given.items() if len(split[answer]) > 1)
+    # A rare comma is in someone's "Other" text, not between two ticks.
+    is_choice = several <= 0.1 * sum(given.values())
+    if is_choice:
+        split = {answer: (", ".join(split[answer]),) for answer in given}
+        counts = option_counts(given, split)
+    options = sorted(counts, key=lambda option: (-counts[option], option))[:MOST_OPTIONS]
+    if not is_choice:
+        options = [
+            o for o in options if not words.NOTHING.equals(o) and (counts[o] > 1 or len(cells) < 20)
+        ] or options
+    options.sort(key=str.casefold)
+    rows = {answer: [float(option in split[answer]) for option in options] for answer in given}
+    if is_choice:
+        rows = {answer: row for answer, row in rows.items() if any(row)}
+    values = np.array([rows.get(cell, [np.nan] * len(options)) for cell in cells], dtype=np.float64)
+    kind = "choice" if is_choice else "checkboxes"
+    return Trait(question, kind, values.reshape(len(cells), len(options)), tuple(options))  # type: ignore[arg-type]
+
+
+def mode_in(answer: str) -> Mode | None:
+    """The way of meeting that an answer names alone."""
+    in_person, remote = words.IN_PERSON.within(answer), words.REMOTE.within(answer)
+    if in_person == remote:
+        return Mode.EITHER if in_person else None
+    return Mode.IN_PERSON_ONLY if in_person != NOT.within(answer) else Mode.REMOTE_ONLY
+
+
+def read_modes(column: Column, who: Respondents) -> Indices:
+    """A liking is no limit: where the form offers "only", or the answer says "prefer", the rest can do either."""
+    named: Mapping[str, Mode | None] = {answer: mode_in(answer) for answer in column.answers}
+    offers_only = any(mode and words.ONLY.within(answer) for answer, mode in named.items())
+
+    def limit(answer: str) -> Mode:
+        is_liking = words.LIKING.within(answer) and not words.ONLY.within(answer)
+        is_soft = is_liking or (offers_only and not words.ONLY.within(answer) and len(answer.split()) > 3)
+        return Mode.EITHER if is_soft else named[answer] or Mode.EITHER
+
+    limits = {answer: limit(answer) for answer in named}
+    return np.array([limits.get(cell, Mode.EITHER) for cell in who.cells(column)], dtype=np.intp)
