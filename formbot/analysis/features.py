@@ -34,7 +34,7 @@ class Space:
 
 
 def encode(traits: Sequence[Trait], students: int) -> Space:
-    """A blank takes the class's median, and a scale is stretched to the answers that were given."""
+    """A scale is stretched to the answers that were given, and its blanks take their median."""
     traits = [trait for trait in traits if not np.isnan(trait.values).all()]
     columns, known = [np.zeros((students, 0))], np.zeros(students, bool)
     for trait in traits:
@@ -44,22 +44,23 @@ def encode(traits: Sequence[Trait], students: int) -> Space:
             values = np.where(blank, np.nanmedian(trait.values), trait.values)
             columns.append((values - values.min()) / (np.ptp(values) or 1))
         else:
-            # The medians of a choice's columns could all be 0, which is no answer at all.
-            columns.append(np.where(blank, np.nanmean(trait.values, axis=0), trait.values))
+            # A blank choice is equally far from every option, but unknown times are not "never free".
+            usual = 0 if trait.kind == "choice" else np.nanmean(trait.values, axis=0)
+            columns.append(np.where(blank, usual, trait.values))
     named = [(name, trait) for trait in traits for name in _names(trait)]
     names, sources = tuple(name for name, _ in named), tuple(trait for _, trait in named)
     return Space(tuple(traits), np.hstack(columns), known, names, sources)
 
 
 def compatibility(classroom: Classroom, *extra: Trait) -> Space:
-    """Availability and work style. As in the paper, a preferred role counts as work style."""
-    # What the instructor chose to mix, such as gender, must never put like with like.
-    roles = [
+    """Availability and work style. As in the paper, a preferred role and hours a week are work style."""
+    # What the instructor chose to spread, such as gender, must never put like with like.
+    others = [
         trait
-        for trait in weighted(classroom, Use.MIX)
-        if trait.question.detected is Use.MIX and trait.kind != "checkboxes"
+        for trait in weighted(classroom, Use.MIX, Use.BALANCE)
+        if trait.question.detected is trait.question.use and trait.kind != "checkboxes"
     ]
-    traits = [*logistics(classroom), *weighted(classroom, Use.SIMILAR), *roles, *extra]
+    traits = [*logistics(classroom), *weighted(classroom, Use.SIMILAR), *others, *extra]
     return encode(traits, len(classroom.students))
 
 
@@ -94,5 +95,6 @@ def sample(rows: int) -> Indices:
 
 
 def _names(trait: Trait) -> list[str]:
-    label = trait.question.label
+    question = trait.question
+    label = question.title.rstrip("?:. ") if question.label.endswith("…") else question.label
     return [label] if trait.kind == "scale" else [f"{label}: {option}" for option in trait.options]

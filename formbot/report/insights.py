@@ -184,7 +184,7 @@ def _add_components(report: Report, space: features.Space, components: Component
         zip(components.shares[:5], components.shares.cumsum(), strict=False)
     ):
         loadings = components.loadings[index]
-        words = ";  ".join(
+        words = "\n".join(
             f"{space.names[each]} ({_signed(loadings[each])})" for each in components.strongest(index, 5)
         )
         rows.append([f"Pattern {index + 1}", number(share, "0.00%"), number(total, "0.00%"), wide(words, 8)])

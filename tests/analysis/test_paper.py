@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from formbot.analysis import features
 from formbot.intake.classroom import Classroom, Mode, Use
+from formbot.intake.reading import read_classroom
 from formbot.intake.settings import Settings
 from formbot.teams.brief import Brief
+from formbot.workbook.base import Tab
+from formbot.workbook.files import read_file
 from tests.analysis.classes import availability, by_title, compared, pages, students, trait, words
 
 HABITS = ("weekly_hours", "role_pref", "deadline_style", "checkin_freq", "collab_style", "detail_orientation")
@@ -16,6 +20,28 @@ TABLE_5_2 = {
     "Hungarian": ("3 to 6", 0.0430, 1.7732, 2.7089, 0.2125, 0.6069, 7.875),
     "GMM": ("3 to 6", 0.1502, 1.3610, 6.3377, 0.1359, 0.4845, 6.75),
 }
+# By column of the responses: the paper's name for the question, and its order of the options.
+ORDINALS = {
+    3: ("year", "Freshman; Sophomore; Junior; Senior; Graduate"),
+    6: ("weekly_hours", "Less than 3 hours; 3–5 hours; 6–9 hours; 10+ hours"),
+    16: (
+        "role_pref",
+        "I prefer to follow clear instructions; I prefer to contribute as a specialist; "
+        "I'm comfortable in either role; I prefer to lead and coordinate",
+    ),
+    17: (
+        "deadline_style",
+        "I work best under pressure, closer to the deadline; I work steadily throughout; "
+        "I finish well before the deadline",
+    ),
+    19: ("checkin_freq", "Only when necessary; Once a week; A few times a week; Daily"),
+    20: (
+        "collab_style",
+        "Work independently and combine at the end; A mix — divide tasks but check in regularly; "
+        "Collaborate closely throughout",
+    ),
+}
+OTHERS = {18: "comm_", 21: "detail_", 22: "conflict_", 23: "gpa_", 24: "contrib_", 25: "pain_"}
 
 
 @pytest.fixture
@@ -59,3 +85,26 @@ def test_the_tabs_reproduce_the_papers_results(processed):
     assert "avail_sat (+0.38)" in words(insights)
     assert "11 patterns to reach 80%" in words(insights)
     assert "into 2 groups, with a silhouette of 0.124" in words(insights)
+
+
+def test_the_responses_encode_to_the_papers_fifty_features(shared_data, processed):
+    (responses,) = read_file(shared_data / "teams" / "dtsc2302" / "responses.csv")
+    header = responses.rows[0]
+    rows = [[header[column], "similar", order] for column, (_, order) in ORDINALS.items()]
+    questions = Tab("Questions", [["Question", "Use as", "Options in order"], *rows, [header[25], "similar"]])
+    room = read_classroom(responses, Settings(), questions=questions)
+    space = features.encode([*features.logistics(room), *room.traits], len(room.students))
+
+    names = {column: name for column, (name, _) in ORDINALS.items()} | OTHERS
+    names |= dict(zip(range(8, 16), processed.filter(like="skill_"), strict=True))
+    names |= {Use.FREE: "avail_", Use.MEETING_MODE: "meeting_"}
+    unmatched = dict(processed.items())
+    for source, values in zip(space.sources, space.points.T, strict=True):
+        prefix = names.get(source.question.column) or names[source.question.use]
+        same = [
+            name for name in unmatched if name.startswith(prefix) and np.allclose(unmatched[name], values)
+        ]
+        assert same, f"no feature of the paper's matches one from {source.question.title}"
+        del unmatched[same[0]]
+    # Nobody chose this option, so the responses cannot show that it was offered.
+    assert {name: set(values) for name, values in unmatched.items()} == {"pain_workload": {0}}
