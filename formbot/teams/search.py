@@ -49,7 +49,7 @@ class Objective:
 
     def costs(self, teams: Batch) -> Floats:
         """(level, ...) for a batch."""
-        shape = np.broadcast(*(part[0] for part in teams.parts if len(part))).shape
+        shape = tuple(map(max, zip(*(part.shape[1:] for part in teams.parts), strict=True)))
         costs = np.zeros((len(self.levels), *shape))
         for row, criterion in zip(self.rows, self.criteria, strict=True):
             costs[row] += criterion.cost(teams)

@@ -34,7 +34,8 @@ def seat(problem: Problem, patience: float = 1.0) -> Indices | None:
     attempt, packed = _greedy(problem)
     if packed and problem.broken(attempt) and problem.previous is None:
         search, rules = Search(problem, np.random.default_rng(0)), Objective(goals.apart(Ties(problem)))
-        seats = search.anneal(rules, problem.seats(attempt), UNTANGLE, int(UNTANGLE_STEPS * patience))
+        steps = patience * min(UNTANGLE_STEPS, 20 * sum(map(len, problem.apart)))
+        seats = search.anneal(rules, problem.seats(attempt), UNTANGLE, int(steps))
         attempt = problem.team_of(seats)
     valid = packed and not problem.broken(attempt)
     unruled = _fill(problem, np.full(problem.count, UNPLACED))
