@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from formbot import __version__
-from formbot.cli import account, check, risk, survey, teams
+from formbot.cli import account, check, risk, serve, survey, teams
 from formbot.cli.output import reporting
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 for command in (
     *(survey.demo, teams.run, teams.rerun, check.check, teams.undo, teams.publish),
-    *(risk.risk, survey.form, account.login, account.doctor),
+    *(risk.risk, serve.serve, survey.form, account.login, account.doctor),
 ):
     app.command()(reporting(command))
 

@@ -1,0 +1,40 @@
+"""Stay inside Google's quota, which all spreadsheets share, and keep some of it for what is urgent."""
+
+import threading
+from collections.abc import Callable
+
+from formbot.service.clock import Clock
+from formbot.service.schedule import Priority
+
+WINDOW = 61  # seconds: Google's minute, and one more for a request to get there
+READS_IN_A_VISIT = 5
+# How full the last minute may be for a request to go. While urgent requests keep it fuller than a
+# lower share, the others wait, so no queue is needed. What is left over is for commands run by hand.
+SHARES = {Priority.DEADLINE: 0.97, Priority.EDITED: 0.9, Priority.UNSEEN: 0.8, Priority.ROUTINE: 0.65}
+
+
+class Pacer:
+    def __init__(self, clock: Clock, quota: int) -> None:
+        self._clock, self._quota = clock, quota
+        self._sent: dict[str, list[float]] = {"read": [], "write": []}
+        self._lock = threading.Lock()
+
+    def wait(self, kind: str, priority: Callable[[], Priority]) -> None:
+        """Take a place in the quota. A deadline may arrive meanwhile, so `priority` is asked each time."""
+        while True:
+            with self._lock:
+                if self._room(kind, priority()) > 0:
+                    self._sent[kind].append(self._clock.now())
+                    return
+            self._clock.sleep(0.5)
+
+    def has_room(self, priority: Priority, starting: int) -> bool:
+        """Whether another visit fits beside some that are starting. Those under way come first."""
+        with self._lock:
+            return self._room("read", priority) >= READS_IN_A_VISIT + starting
+
+    def _room(self, kind: str, priority: Priority) -> int:
+        now = self._clock.now()
+        # Bounded on both sides, in case the computer's clock is set back.
+        self._sent[kind] = [sent for sent in self._sent[kind] if abs(now - sent) < WINDOW]
+        return int(SHARES[priority] * self._quota) - len(self._sent[kind])

@@ -1,0 +1,109 @@
+"""One visit to one spreadsheet. Whatever goes wrong comes back as a result, and shows in the sheet."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from formbot.errors import FormbotError, NoResponsesError, TryLaterError
+from formbot.intake.deadline import zone
+from formbot.intake.responses import looks_like_responses
+from formbot.intake.settings import STATUS, setting_lines, settings_grid, typed_settings
+from formbot.pipeline.advice import moment
+from formbot.report.settings import settings_page
+from formbot.service.discovery import Scope
+from formbot.service.log import describe
+from formbot.service.schedule import Result
+from formbot.service.worker import CrashError, Runner
+from formbot.term.state import load
+from formbot.workbook.base import HISTORY, Snapshot
+from formbot.workbook.google.spreadsheet import GoogleWorkbook
+
+FAILED = "The last run could not finish, and formbot will try again."
+RECOVERED = "Running again, with nothing new."
+SEE_CHECKS = "Stopped, with Teams left as it was. See Checks."
+
+
+class Visit:
+    def __init__(self, workbook: GoogleWorkbook, scope: Scope, now: float) -> None:
+        """`now` is from before the read, so final teams hold every answer sent before the deadline."""
+        self._workbook, self._scope, self._now = workbook, scope, now
+        self._destinations: dict[str, GoogleWorkbook] = {}
+        self._first_read: Snapshot | None = None
+        self._wrote = False
+
+    def make(self, run: Runner) -> Result:
+        result = self._attempt(run)
+        # A write whose reply was lost is known only by what came of the run.
+        return replace(result, wrote=self._wrote or result.students > 0)
+
+    def _attempt(self, run: Runner) -> Result:
+        seen = None
+        try:
+            seen = self._first_read = self._workbook.read()
+            if not _is_a_class(seen):
+                return Result("left alone")
+            result = run(self._workbook.id, self._now, self._ask)
+            if not (self._wrote or result.students) and _status(seen).startswith(FAILED):
+                self._show(SEE_CHECKS if result.status == "stopped" else RECOVERED)
+            return result
+        except TryLaterError as error:
+            return Result("later", problem=describe(error))
+        except Exception as error:
+            known = error if isinstance(error, FormbotError) else CrashError(describe(error))
+            if known.private or isinstance(known, NoResponsesError):  # the pipeline has said so in the sheet
+                return Result("stopped", problem=describe(known))
+            if seen:
+                self._show(f"{FAILED} {known.findings[0]}")
+            return Result("failed", problem=describe(error))
+
+    def _ask(self, id: str, method: str, *arguments: object) -> Any:
+        if id != self._workbook.id:
+            return getattr(self._destination(id), method)(*arguments)
+        if method == "read" and self._first_read:
+            seen, self._first_read = self._first_read, None
+            return seen
+        answer = getattr(self._workbook, method)(*arguments)
+        self._wrote |= method == "write"
+        return answer
+
+    def _destination(self, id: str) -> GoogleWorkbook:
+        """Any editor can fill in "Publish to", so it is no way round what the service was told to touch."""
+        if id not in self._destinations:
+            workbook = GoogleWorkbook(self._workbook.client, id)
+            if id not in self._scope.named and not self._scope.allows(workbook.sharing().owners):
+                raise FormbotError(
+                    'The service may not touch the spreadsheet in "Publish to", or cannot see who owns it.',
+                    "Use one of your own that the bot can edit, or ask whoever runs the service to name it.",
+                    "Settings",
+                )
+            self._destinations[id] = workbook
+        return self._destinations[id]
+
+    def _show(self, status: str) -> None:
+        """Write Status alone. History stays as it was, so the work is still seen to be outstanding."""
+        with suppress(Exception):  # whatever stopped the run may stop this too
+            seen = self._workbook.read()
+            if _status(seen).split() != status.split():
+                grid = settings_grid(seen.marked("Settings"))
+                last_run = moment(datetime.fromtimestamp(self._now, zone(seen.time_zone)))
+                page = settings_page(grid, typed_settings(grid, _stored_settings(seen)), status, last_run)
+                self._ask(self._workbook.id, "write", seen, [page])
+
+
+def _status(seen: Snapshot) -> str:
+    grid = settings_grid(seen.marked("Settings"))
+    line = setting_lines(grid).get(STATUS)
+    return "" if line is None else grid.text(line, "Value")
+
+
+def _is_a_class(seen: Snapshot) -> bool:
+    return bool(seen.marked(HISTORY) or seen.marked("Settings")) or any(
+        map(looks_like_responses, seen.sources)
+    )
+
+
+def _stored_settings(seen: Snapshot) -> dict[str, str]:
+    with suppress(FormbotError):  # a damaged History may be the very thing to report
+        return load(seen.marked(HISTORY)).settings
+    return {}

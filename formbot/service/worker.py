@@ -1,0 +1,162 @@
+"""Run the pipeline for one spreadsheet, in a process of its own.
+
+There it has its own interpreter lock and caches, can be stopped, and gives back all its memory. It asks
+the service for each read and write, so there is still one key and one count of the quota.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from multiprocessing.connection import Connection
+from typing import Any
+
+from formbot.errors import FormbotError
+from formbot.pipeline import running
+from formbot.pipeline.request import Request
+from formbot.publish.sending import Publisher
+from formbot.service.clock import Clock
+from formbot.service.log import describe
+from formbot.service.schedule import Result
+from formbot.workbook.base import Sharing, Snapshot
+from formbot.workbook.google.address import spreadsheet_url
+from formbot.workbook.page import Page
+
+# Given a spreadsheet's id, the name of a method of Workbook, and its arguments.
+Ask = Callable[..., Any]
+Runner = Callable[[str, float, Ask], Result]
+
+LONGEST_THOUGHT = 20 * 60  # seconds between two requests
+# Imported once, by the process that workers are forked from. Between them they bring in what is slow.
+PRELOADED = ("formbot.service.worker", "formbot.teams.forming", "formbot.analysis.comparing", "typer")
+# Starting a process polls all the others, so none may be closed meanwhile.
+_processes = threading.Lock()
+
+
+class CrashError(FormbotError):
+    """A fault in formbot, described without the message that came with it."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"formbot failed ({cause}).", "Tell whoever runs the service.")
+
+
+@dataclass(frozen=True)
+class _Remote:
+    id: str
+    ask: Ask
+
+    @property
+    def link(self) -> str:
+        return spreadsheet_url(self.id)
+
+    def read(self) -> Snapshot:
+        snapshot: Snapshot = self.ask(self.id, "read")
+        return snapshot
+
+    def sharing(self) -> Sharing:
+        sharing: Sharing = self.ask(self.id, "sharing")
+        return sharing
+
+    def write(self, seen: Snapshot, pages: Sequence[Page]) -> None:
+        self.ask(self.id, "write", seen, pages)
+
+
+def run_here(id: str, now: float, ask: Ask) -> Result:
+    workbook = _Remote(id, ask)
+    request = Request(unattended=True, now=datetime.fromtimestamp(now, UTC))
+    outcome = running.run(workbook, request, Publisher(workbook, lambda other: _Remote(other, ask))).outcome
+    return Result(
+        outcome.status,
+        final=outcome.final,
+        deadline=outcome.deadline.timestamp() if outcome.deadline else None,
+        students=len(outcome.rows),
+        checks=len(outcome.findings),
+    )
+
+
+def run_apart(clock: Clock, id: str, now: float, ask: Ask, run: Runner = run_here) -> Result:
+    if sys.platform == "linux":
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(list(PRELOADED))
+    else:  # the system's numerical libraries may not survive a fork
+        context = multiprocessing.get_context("spawn")
+    pipe, far_end = context.Pipe()
+    process = context.Process(target=_work, args=(far_end, run, id, now), daemon=True)
+    with pipe:
+        with far_end, _processes:
+            process.start()
+        try:
+            while not isinstance(message := _receive(pipe, clock), Result):
+                _send(pipe, _answer(ask, message))
+            return message
+        except (EOFError, ConnectionError):
+            clock.sleep(0.1)  # raises if it died of the signal that is stopping the service
+            raise CrashError("its process died, perhaps for want of memory") from None
+        finally:
+            with _processes:
+                process.kill()
+                process.join()
+                process.close()
+
+
+def _receive(pipe: Connection, clock: Clock) -> Any:
+    for _ in range(LONGEST_THOUGHT):
+        if pipe.poll(1):
+            return _opened(pipe.recv())
+        clock.sleep(0)  # raises if the service is stopping
+    raise CrashError(f"it was still working after {LONGEST_THOUGHT // 60} minutes")
+
+
+def _answer(ask: Ask, question: tuple[Any, ...]) -> object:
+    try:
+        return ask(*question)
+    except FormbotError as error:
+        return error
+
+
+def _work(pipe: Connection, run: Runner, id: str, now: float) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the service decides when to stop
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):  # a library's warning can quote an answer
+        os.dup2(nowhere, stream)
+
+    def ask(*question: object) -> Any:
+        pipe.send(question)
+        return _opened(pipe.recv())
+
+    try:
+        ending: object = run(id, now, ask)
+    except FormbotError as error:
+        ending = error
+    except Exception as error:
+        ending = CrashError(describe(error))
+    with suppress(ConnectionError):
+        _send(pipe, ending)
+
+
+@dataclass(frozen=True)
+class _Raised:
+    """An error on its way through the pipe. Pickle would rebuild it with the wrong arguments."""
+
+    kind: type[FormbotError]
+    message: str
+    fields: dict[str, Any]
+
+
+def _send(pipe: Connection, message: object) -> None:
+    if isinstance(message, FormbotError):
+        message = _Raised(type(message), str(message), vars(message))
+    pipe.send(message)
+
+
+def _opened(message: object) -> Any:
+    if isinstance(message, _Raised):
+        error = message.kind.__new__(message.kind, message.message)
+        vars(error).update(message.fields)
+        raise error
+    return message

@@ -1,0 +1,175 @@
+"""The real Service and the fake Google on one simulated clock."""
+
+import heapq
+import itertools
+import threading
+import time
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from unittest.mock import patch
+from zoneinfo import ZoneInfo
+
+from formbot.service.clock import Clock, Stopping
+from formbot.service.discovery import Scope
+from formbot.service.watching import Service
+from formbot.service.worker import run_here
+from tests.fake_google import reads
+
+START = datetime(2027, 3, 1, 14, tzinfo=UTC).timestamp()
+DRIVE_LAG = 180
+
+
+class SimulatedClock(Clock):
+    """Jumps to the next waking once every thread is asleep.
+
+    Work takes no time, unless `charge_work` is set: then the clock runs at its real speed meanwhile.
+    """
+
+    def __init__(self, *, charge_work=False):
+        super().__init__()
+        self._time, self._charge_work = START, charge_work
+        self._changed = threading.Condition()
+        self._awake, self._sleepers, self._order = 0, [], itertools.count()
+
+    def now(self):
+        return self._time
+
+    def sleep(self, seconds):
+        if seconds and not self.stopping.is_set():
+            alarm = threading.Event()
+            with self._changed:
+                heapq.heappush(self._sleepers, (self._time + seconds, next(self._order), alarm))
+            self._count(-1)
+            alarm.wait()
+        if self.stopping.is_set():
+            raise Stopping
+
+    def spawn(self, work):
+        def counted():
+            try:
+                with suppress(Stopping):
+                    work()
+            finally:
+                self._count(-1)
+
+        self._count(1)
+        super().spawn(counted)
+
+    def advance(self, seconds):
+        end = self._time + seconds
+        with self._changed:
+            while self._time < end or self._awake:
+                if self._awake:
+                    began = time.monotonic()
+                    self._changed.wait(0.05)
+                    self._time += self._charge_work * (time.monotonic() - began)
+                    if not self._charge_work:
+                        continue
+                    if self._time >= end:
+                        return
+                else:
+                    self._time = max(self._time, min(end, self._sleepers[0][0] if self._sleepers else end))
+                while self._sleepers and self._sleepers[0][0] <= self._time:
+                    self._awake += 1
+                    heapq.heappop(self._sleepers)[2].set()
+
+    def stop(self):
+        self.stopping.set()
+        with self._changed:
+            while self._sleepers or self._awake:
+                self._awake += len(self._sleepers)
+                while self._sleepers:
+                    self._sleepers.pop()[2].set()
+                self._changed.wait_for(lambda: self._sleepers or not self._awake)
+        self.stopping.clear()
+
+    def _count(self, change):
+        with self._changed:
+            self._awake += change
+            self._changed.notify_all()
+
+
+class Simulation:
+    """Calls the service as its scheduler does. Drive shows each change three minutes late."""
+
+    def __init__(self, google, *, charge_work=False):
+        self.google, self.clock = google, SimulatedClock(charge_work=charge_work)
+        google.clock = self.clock.now
+        self.service = None
+        self._edits = {}
+
+    def start(self, allow=("example.edu",), named=(), **options):
+        self.clock.stop()
+        self.service = Service(Scope.parse(named, allow), self.clock, **{"run": run_here} | options)
+        self._next_look = self.clock.now()
+        return self
+
+    def run(self, seconds, tick=1):
+        end = self.clock.now() + seconds
+        while self.clock.now() < end:
+            if self.clock.now() >= self._next_look:
+                self._next_look = self.clock.now() + self.service.interval
+                self.service.start_looking()
+                self.clock.advance(0)
+            self.service.start_visits()
+            self.clock.advance(tick)
+
+    def edited(self, book, ago=0):
+        self._edits.setdefault(book.id, []).append(self.clock.now() - ago)
+
+    def set(self, book, title, value):
+        set_setting(book, title, value)
+        self.edited(book)
+
+    def set_deadline(self, book, seconds_from_now):
+        deadline = self.clock.now() // 1 + seconds_from_now
+        self.set(book, "Deadline", typed_time(book, deadline))
+        return deadline
+
+    def calls(self, book, *kinds, since=0):
+        return [c for c in self.google.log if c.id == book.id and c.kind in kinds and c.time >= since]
+
+    @contextmanager
+    def running(self):
+        def with_time(book, caller, plain=reads.drive_file):
+            written = (call.time for call in self.google.writes if call.id == book.id)
+            changes = (*self._edits.get(book.id, [START - DRIVE_LAG]), *written)
+            shown = max((t for t in changes if t <= self.clock.now() - DRIVE_LAG), default=START - DRIVE_LAG)
+            return plain(book, caller) | {"modifiedTime": datetime.fromtimestamp(shown, UTC).isoformat()}
+
+        with patch.object(reads, "drive_file", with_time):
+            try:
+                yield self
+            finally:
+                self.clock.stop()
+
+
+def typed_time(book, moment):
+    return f"{datetime.fromtimestamp(moment, ZoneInfo(book.time_zone)):%Y-%m-%d %H:%M:%S}"
+
+
+def set_setting(book, title, value):
+    with book.lock:
+        book["Settings"].set((book["Settings"].find(title)[0], 1), value)
+
+
+def setting(book, title):
+    with book.lock:
+        rows = book["Settings"].records() if "Settings" in book else ()
+    return next((row["Value"] for row in rows if row["Setting"] == title), "")
+
+
+def teams(book):
+    """Each student's team, by name."""
+    with book.lock:
+        rows = book["Teams"].records() if "Teams" in book else ()
+    return {row["Name"]: row["Team"] for row in rows}
+
+
+def is_final(book):
+    return "Teams are final" in setting(book, "Status")
+
+
+def final_writes(google, book):
+    """The writes that left final teams."""
+    return [call for call in google.writes if call.id == book.id and "Teams are final" in call.body]
