@@ -2,46 +2,194 @@
 
 import csv
 import io
+import re
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime, time
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from charset_normalizer import from_bytes
 
-from formbot.errors import FormbotError
+from formbot.errors import FormbotError, TryLaterError
+from formbot.limits import MAX_BYTES, MAX_COLUMNS, MAX_STUDENTS
 from formbot.workbook.base import Tab
+
+# What Google and Excel write. Among all code pages, a few accented names are too little to go on.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932"]
+SAVE_AS = 'Save it as .xlsx or as "CSV UTF-8".'
+MOST_LINES = 1 << 20  # a spreadsheet's own limit
+MOST_FILLED_LINES = 20 * MAX_STUDENTS
+MOST_CELLS = 2 * MAX_STUDENTS * MAX_COLUMNS
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".json", ".html", ".gsheet")
 
 
 def read_file(path: Path) -> tuple[Tab, ...]:
-    if not path.is_file():
-        raise FormbotError(f"There is no file {path}.", "Check the name and the folder.")
-    if path.suffix.lower() == ".xlsx":
+    suffix = path.suffix.lower()
+    if suffix in (".xlsx", ".xlsm"):
         book = open_xlsx(path, read_only=True, data_only=True)
         return tuple(Tab(sheet.title, sheet_rows(sheet)) for sheet in book.worksheets)
-    text = str(from_bytes(path.read_bytes()).best())
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    return (Tab(path.name, list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))),)
+    data = _contents(path)
+    if suffix in _OTHER_FORMATS:
+        raise FormbotError(f"formbot does not read {suffix} files.", SAVE_AS, path.name)
+    return (Tab(path.name, _text_rows(_unzipped(data, path) if suffix == ".zip" else data, path.name)),)
+
+
+def _contents(path: Path) -> bytes:
+    if not path.is_file():
+        problem = f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}."
+        raise FormbotError(problem, "Check the name and the folder.")
+    _check_size(path.stat().st_size, path.name)
+    try:
+        return path.read_bytes()
+    except PermissionError:
+        raise TryLaterError(
+            f"{path} cannot be opened.", "Close it elsewhere, or check who may read it."
+        ) from None
+    except OSError as error:
+        raise FormbotError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        problem = f"The file is too large: formbot takes at most {MAX_BYTES >> 20} MB, once unpacked."
+        raise FormbotError(problem, "Delete the tabs and columns that are not needed.", name)
+
+
+def _archive(data: bytes, name: str) -> ZipFile:
+    """Python unpacks no more of a deflated member than it declares, so the declared sizes can be trusted."""
+    archive = ZipFile(io.BytesIO(data))
+    _check_size(sum(member.file_size for member in archive.infolist()), name)
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in archive.infolist()):
+        raise BadZipFile
+    return archive
+
+
+def _unzipped(data: bytes, path: Path) -> bytes:
+    try:
+        archive = _archive(data, path.name)
+        # macOS adds a hidden twin of each file.
+        tables = [m for m in archive.infolist() if re.search(r"(^|/)[^./][^/]*\.[ct]sv$", m.filename, re.I)]
+        if len(tables) != 1:
+            problem = f"The archive holds {len(tables) or 'no'} .csv files."
+            raise FormbotError(problem, "Unpack it, and name the file with the responses.", path.name)
+        with archive.open(tables[0]) as member:
+            return member.read(MAX_BYTES)
+    except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        raise FormbotError("The archive is damaged or locked.", "Download it again.", path.name) from None
+
+
+def _text_rows(data: bytes, name: str) -> list[list[str]]:
+    decoded = from_bytes(data, cp_isolation=ENCODINGS).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise FormbotError(
+            "The file is not text, or is in an encoding that formbot cannot read.", SAVE_AS, name
+        )
+    if not text.strip():
+        raise FormbotError("The file is empty.", "Download it again.", name)
+    delimiter = _delimiter(text[: 1 << 17])
+    if text.count(delimiter) > MOST_CELLS:
+        raise _too_large(name)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    start = 1
+
+    def rows() -> Iterator[list[str]]:
+        nonlocal start
+        for row in reader:
+            yield row
+            start = reader.line_num + 1
+
+    try:
+        return _within_limits(rows(), name)
+    except csv.Error:
+        problem = f"The row that starts on line {start} has a stray quotation mark, or an endless cell."
+        raise FormbotError(problem, "Correct it, or download the file again.", name) from None
+
+
+def _delimiter(start: str) -> str:
+    """The one that Excel's `sep=` line names, or else that gives most rows the same width."""
+    if declared := re.match(r'"?sep=([,;\t|])', start, re.I):
+        return declared[1]
+
+    def evenness(delimiter: str) -> tuple[int, int]:
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):
+            rows = csv.reader(io.StringIO(start, newline=""), delimiter=delimiter, skipinitialspace=True)
+            widths.update(len(row) for row in islice(rows, 100) if len(row) > 1)
+        return max(((count * min(width, 4), width) for width, count in widths.items()), default=(0, 0))
+
+    return max(",;\t|", key=evenness)
+
+
+def _within_limits(rows: Iterable[Sequence[object]], name: str) -> list[list[str]]:
+    """Rows as text, without the empty cells and rows at their ends."""
+    kept: list[list[str]] = []
+    cells = filled = size = 0
+    for line, row in enumerate(rows):
+        cells += len(row)
+        if row.count(None) + row.count("") < len(row):
+            texts = list(map(cell_text, row))
+            while not texts[-1]:
+                texts.pop()
+            filled, size = filled + 1, size + sum(map(len, texts))
+            kept += [*([] for _ in range(line - len(kept))), texts]
+        if line > MOST_LINES or filled > MOST_FILLED_LINES or cells > 3 * MOST_CELLS or size > MAX_BYTES:
+            raise _too_large(name)
+    return kept
+
+
+def _too_large(name: str) -> FormbotError:
+    problem = f"The table is too large: formbot takes {MAX_STUDENTS:,} students and {MAX_COLUMNS} columns."
+    return FormbotError(problem, "Delete the rows and columns that are not needed.", name)
+
+
+@contextmanager
+def _parsing_xlsx(name: str) -> Iterator[None]:
+    """openpyxl has no error of its own for a damaged file, and warns of every feature that it skips."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except FormbotError:
+        raise
+    except Exception:
+        problem = "The workbook is damaged, locked with a password, or not really an .xlsx."
+        raise FormbotError(problem, SAVE_AS, name) from None
 
 
 def open_xlsx(path: Path, *, read_only: bool, data_only: bool) -> Any:
     """An openpyxl workbook, once the file is known to be one and within the limits."""
     from openpyxl import load_workbook
 
-    return load_workbook(io.BytesIO(path.read_bytes()), read_only=read_only, data_only=data_only)
+    data = _contents(path)
+    with _parsing_xlsx(path.name):
+        _archive(data, path.name)
+        return load_workbook(io.BytesIO(data), read_only=read_only, data_only=data_only)
 
 
 def sheet_rows(sheet: Any) -> list[list[str]]:
-    return [[cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
+    """The cells of a sheet that was opened read-only."""
+    with _parsing_xlsx(sheet.title):
+        sheet.reset_dimensions()  # some programs declare A1:A1, and others the whole grid
+        return _within_limits(sheet.iter_rows(values_only=True), sheet.title)
 
 
 def cell_text(value: object) -> str:
     match value:
+        case str():
+            return value
         case None:
             return ""
         case bool():
             return str(value).upper()
-        case float() if value.is_integer():
-            return str(int(value))
+        case float():
+            return str(int(value)) if value.is_integer() else f"{value:.15g}"
         case datetime():
             return value.date().isoformat() if value.time() == time() else value.isoformat(" ", "seconds")
     return str(value)
