@@ -49,7 +49,7 @@ class Objective:
 
     def costs(self, teams: Batch) -> Floats:
         """(level, ...) for a batch."""
-        shape = tuple(map(max, zip(*(part.shape[1:] for part in teams.parts), strict=True)))
+        shape = np.broadcast(*(part[0] for part in teams.parts)).shape
         costs = np.zeros((len(self.levels), *shape))
         for row, criterion in zip(self.rows, self.criteria, strict=True):
             costs[row] += criterion.cost(teams)
@@ -103,6 +103,8 @@ class Search:
             for teams, order in self._blocks(seats, take):
                 chosen = seats[teams[:, None], order]
                 movers, stayers = chosen[:, :take], chosen[:, take:]
+                if not stayers.size:
+                    stayers = np.full((len(teams), 1), self.problem.count)
                 batch = Batch(
                     np.ascontiguousarray(stayers.T)[:, :, None],
                     np.ascontiguousarray(movers.T)[:, None, :],
