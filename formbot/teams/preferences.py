@@ -15,10 +15,11 @@ from formbot.teams.brief import Brief
 from formbot.teams.problem import Problem
 from formbot.teams.ties import Ties
 
-# What a question of weight 1 brings. Each of schedule, style and skills comes to 1 on a typical form.
+# What a question of weight 1 brings. Each of schedule, style and skills comes to 1.
 OVERLAP, COMMON_TIMES = 0.75, 0.25
 STYLE = 1.0
-STRENGTH, COMPLEMENT, MIX, BALANCE = 0.5, 0.5, 0.5, 0.5
+STRENGTH = COMPLEMENT = MIX = 1 / 3
+BALANCE = 1.0
 GPA = 0.25
 INTERESTS = 1.0
 # Requests and silence are too rare in random teams to be scaled by them, so they have prices.

@@ -139,11 +139,11 @@ class Search:
         """Blocks of teams, each team with its seats in an order whose first `take` hold whole, free units."""
         problem, rng = self.problem, self.rng
         keys = rng.random(seats.shape)
-        if self.has_units:
-            keys = np.where(self.grouped[seats], rng.random(problem.count + 1)[self.unit[seats]], keys)
         if problem.previous is not None:
             # Only those who have moved anyway can change teams for nothing.
             keys[padded(problem.previous, UNPLACED)[seats] != np.arange(len(seats))[:, None]] *= 0.25
+        if self.has_units:
+            keys = np.where(self.grouped[seats], rng.random(problem.count + 1)[self.unit[seats]], keys)
         keys += self.walls + self.locks[seats]
         order = keys.argsort(1, kind="stable")
         keys.sort(1)
