@@ -8,7 +8,7 @@ from typing import Protocol
 from formbot.workbook.page import Page
 
 # Tabs that a person edits and formbot reads. Its other tabs are only ever written.
-EDITED_ROLES = ("Teams", "Settings", "Questions", "Rules", "Roster", "Projects")
+EDITED_ROLES = ("Teams", "Settings", "Questions", "Rules", "Roster", "Projects", "Early warning")
 HISTORY = "History"
 READ_ROLES = (*EDITED_ROLES, HISTORY)
 

@@ -148,3 +148,25 @@ def test_risks_are_not_written_where_others_may_see_them(google, sheet, expose, 
     run(sheet.url, "--train", "2025", *QUICK, "--out", "risk.xlsx")
     assert not google.writes
     assert listed_ids("risk.xlsx") == NOW.ids
+
+
+def test_notes_survive_a_rerun_in_a_file(files):
+    run(*files, *QUICK)
+    book = load_workbook("now-risk.xlsx")
+    tab = book["Early warning"]
+    tab["F1"], tab["F12"], student = "Contacted", "Monday", tab["B12"].value
+    book.save("now-risk.xlsx")
+    run(*files, *QUICK, "--features", "Quiz 1")
+    rows = list(load_workbook("now-risk.xlsx")["Early warning"].values)
+    assert rows[11][1] != student
+    assert [row[1] for row in rows if row[5] == "Monday"] == [student]
+
+
+def test_notes_survive_a_rerun_in_google(sheet):
+    run(sheet.url, "--train", "2025", *QUICK)
+    tab = sheet.get("Early warning")
+    student = tab.records()[10]["ID"]
+    tab.set("F1", "Contacted")
+    tab.set("F12", "Monday")
+    run(sheet.url, "--train", "2025", *QUICK, "--features", "Quiz 1")
+    assert [row["ID"] for row in tab.records() if row["Contacted"]] == [student]

@@ -50,11 +50,11 @@ def shared_spreadsheets(client: Client) -> list[SharedFile]:
 def sharing(client: Client, id: str) -> Sharing:
     """Never raises: teams do not depend on Drive."""
     try:
-        file = _file(client, id, "owners/emailAddress,permissions(type,domain,view)")
+        file = _file(client, id, "owners/emailAddress,permissions(type,domain)")
     except FormbotError:
         return Sharing(known=False)
-    # A permission with a view opens only a published copy or the file's name.
-    grants = [grant for grant in file.get("permissions", ()) if not grant.get("view")]
+    # "Publish to the web" counts: it shows every tab, by default even those added later.
+    grants = file.get("permissions", ())
     domains = sorted({grant.get("domain", "your domain") for grant in grants if grant["type"] == "domain"})
     if any(grant["type"] == "anyone" for grant in grants):
         open_to = "anyone with the link"
@@ -76,7 +76,8 @@ def own_address(client: Client) -> str:
 
 
 def _file(client: Client, id: str, fields: str) -> Json:
-    return client.get(f"{DRIVE}/files/{id}", {"supportsAllDrives": "true", "fields": fields})
+    params = {"supportsAllDrives": "true", "includePermissionsForView": "published", "fields": fields}
+    return client.get(f"{DRIVE}/files/{id}", params)
 
 
 def _address(user: Json) -> str:

@@ -32,7 +32,7 @@ class GoogleWorkbook:
 
     @property
     def link(self) -> str:
-        """Opens at the Teams tab, once there is one."""
+        """Opens at the first tab of the last write, or else at Teams."""
         return spreadsheet_url(self.id) + ("" if self._linked_tab is None else f"#gid={self._linked_tab}")
 
     def read(self) -> Snapshot:
