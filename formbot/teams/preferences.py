@@ -15,15 +15,15 @@ from formbot.teams.brief import Brief
 from formbot.teams.problem import Problem
 from formbot.teams.ties import Ties
 
-# What a question of weight 1 brings. Each of schedule, style and skills comes to 1.
-OVERLAP, COMMON_TIMES = 0.75, 0.25
+# What a question of weight 1 brings. Style and skills each come to 1, and schedule to half as much again.
+OVERLAP, COMMON_TIMES = 1.0, 0.5
 STYLE = 1.0
 STRENGTH = COMPLEMENT = MIX = 1 / 3
 BALANCE = 1.0
 GPA = 0.25
 INTERESTS = 1.0
 # Requests and silence are too rare in random teams to be scaled by them, so they have prices.
-FIRST_REQUEST, LATER_REQUEST = 1.5, 0.5
+FIRST_REQUEST, LATER_REQUEST = 2.0, 0.7
 SILENT_PAIR = 6.0
 OUT_OF_FOCUS = 0.02  # what is left of the other preferences under a focus
 
