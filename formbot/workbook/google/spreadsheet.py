@@ -69,8 +69,8 @@ class GoogleWorkbook:
             if obstacles := self._obstacles(outline, pages):
                 raise FormbotError(obstacles) from error
             raise
-        if not outline.marked("Teams") and any(page.role == "Teams" for page in pages):
-            self._linked_tab = free_id("Teams", outline.sheets)
+        first = outline.marked(pages[0].role)
+        self._linked_tab = first.id if first else free_id(pages[0].role, outline.sheets)
 
     def _check_unedited(self, outline: Outline, seen: Snapshot, pages: Sequence[Page]) -> dict[int, Grid]:
         """Read the edited tabs again: whole cells if a page needs them, which are returned by sheet id."""
