@@ -46,7 +46,9 @@ def _in_words(skills: list[str], leads: Floats) -> str:
     parts = []
     for word, lead in (("stronger", leads), ("less confident", -leads)):
         named = [
-            skills[skill] for skill in np.argsort(-lead.round(6), kind="stable") if lead[skill] >= NOTICEABLE
+            f"“{skills[skill]}”"
+            for skill in np.argsort(-lead.round(6), kind="stable")
+            if lead[skill] >= NOTICEABLE
         ]
         if named:
             parts.append(f"{word} in {'every skill' if len(named) == len(skills) > 1 else listed(named, 4)}")

@@ -9,7 +9,17 @@ import numpy as np
 from formbot.analysis import features, geometry
 from formbot.analysis.adopting import lacking
 from formbot.analysis.scores import graded
-from formbot.analysis.stored import MODEL_TITLES, SAMPLE, SURE, Alternative, Doubt, Trial, team_title
+from formbot.analysis.stored import (
+    MODEL_TITLES,
+    SAMPLE,
+    SURE,
+    WITH_GPA,
+    WITHOUT_GPA,
+    Alternative,
+    Doubt,
+    Trial,
+    team_title,
+)
 from formbot.analysis.stored import Comparisons as Comparisons
 from formbot.arrays import Indices
 from formbot.errors import FormbotError
@@ -20,7 +30,7 @@ from formbot.teams.forming import focuses
 Form = Callable[[Brief], Assignment]
 Sections = list[tuple[Indices, int]]
 
-SMALL = 100  # classes that can afford to be formed with two more seeds
+SMALL = 100  # classes that can afford to be formed by each model, and with a second new seed
 
 
 def compare(brief: Brief, assignment: Assignment, form: Form, progress: Callable[[str], None]) -> Comparisons:
@@ -69,16 +79,14 @@ def _add_alternatives(
 ) -> None:
     room = brief.classroom
     own = replace(brief.settings, model="formbot") if brief.settings.model in MODEL_TITLES else brief.settings
-    wanted = {"With GPA": own, "Without GPA": _without_gpa(own)} if graded(brief) else {"formbot's own": own}
+    wanted = {WITH_GPA: own, WITHOUT_GPA: _without_gpa(own)} if graded(brief) else {"formbot's own": own}
     reseeds = 0
     if room.wishes:
         found.notes.append(
             "Projects decide these teams, so there is no alternative by focus or by the paper's models."
         )
     elif len(room.students) > SAMPLE:
-        found.notes.append(
-            f"Above {SAMPLE:,} students, the alternatives by focus and by model would take too long."
-        )
+        found.notes.append(f"Above {SAMPLE:,} students, an alternative for each focus would take too long.")
     else:
         wanted |= dict(_variations(brief, own))
         reseeds = 2 if len(room.students) <= SMALL else 1
@@ -98,9 +106,9 @@ def _add_alternatives(
             Alternative(title, settings.model, settings.focus, bool(graded(changed)), names, grouping)
         )
 
-    if {"With GPA", "Without GPA"} <= formed.keys():
+    if {WITH_GPA, WITHOUT_GPA} <= formed.keys():
         others = (form(replace(brief, settings=replace(own, seed=own.seed + 1 + n))) for n in range(reseeds))
-        with_gpa, without = formed["With GPA"].team_of, formed["Without GPA"].team_of
+        with_gpa, without = formed[WITH_GPA].team_of, formed[WITHOUT_GPA].team_of
         found.trials.append(_trial("formbot", with_gpa, without, (other.team_of for other in others)))
 
 
@@ -114,7 +122,7 @@ def _variations(brief: Brief, own: Settings) -> Iterator[tuple[str, Settings]]:
             title = {"balanced": "Balanced", "gpa": "Focus on GPA"}.get(focus, f"Focus on {focus}")
             yield title, replace(own, focus=focus)
     for model, title in MODEL_TITLES.items():
-        if not lacking(model, brief.classroom):
+        if len(brief.classroom.students) <= SMALL and not lacking(model, brief.classroom):
             yield f"{title}, {'dealt out' if model == 'gmm' else 'repaired'}", replace(own, model=model)
 
 

@@ -30,6 +30,8 @@ class Score:
     strength_gap: float
     granted: float
     avoided: float
+    repeats: float
+    isolated: float
     gpa_gap: float
     spread: float = nan  # the paper's skill variance, which takes a Ruler
 
@@ -61,6 +63,8 @@ def score(brief: Brief, team_of: Indices) -> Score:
         strength_gap=_gap([team.strength for team in facts]),
         granted=sum(team.granted for team in facts),
         avoided=sum(len(team.avoided) for team in facts),
+        repeats=sum(len(team.repeats) for team in facts),
+        isolated=sum(len({student for student, _ in team.isolated}) for team in facts),
         gpa_gap=_gap(team_means(grades[:, 0], team_of, team_of.max() + 1)) if grades.size else nan,
     )
 

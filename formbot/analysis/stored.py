@@ -14,6 +14,7 @@ from formbot.teams.brief import UNPLACED, Team
 Grouping = list[int]
 
 MODEL_TITLES = {"kmeans": "K-Means", "ward": "Ward", "hungarian": "Hungarian", "gmm": "GMM"}
+WITH_GPA, WITHOUT_GPA = "With GPA", "Without GPA"
 SAMPLE = 1_000  # larger classes are sampled
 SURE = 0.60  # the paper's least membership of an archetype that needs no second look
 

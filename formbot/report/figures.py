@@ -3,7 +3,7 @@
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
-from textwrap import fill, shorten
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from formbot.teams.brief import Assignment, Brief
 NAMED_LEAVES = 80  # a larger class shows only the top of its tree
 COLOURED_TEAMS = 10
 ARROWS = 8
-CROWDED = np.cos(np.radians(10))
+CROWDED = np.cos(np.radians(15))
 
 
 def save_figures(brief: Brief, assignment: Assignment, folder: Path) -> list[Path]:
@@ -55,7 +55,7 @@ def _dendrogram(axes: Any, brief: Brief, assignment: Assignment) -> bool:
 
     answered = np.flatnonzero(space.known)
     drawn = answered[features.sample(len(answered))]
-    names = [shorten(students[student].shown, 40) for student in drawn]
+    names = [students[student].shown[:40] for student in drawn]
     axes.figure.set_figheight(max(4, 1.5 + 0.2 * min(len(drawn), NAMED_LEAVES)))
     tree = ward_tree(space.points[drawn])
     dendrogram(tree, NAMED_LEAVES, "lastp", labels=names, orientation="right", leaf_font_size=9, ax=axes)
@@ -73,7 +73,7 @@ def _biplot(axes: Any, brief: Brief, assignment: Assignment) -> bool:
         return False
     dots, team_of = components.scores[:, :2], assignment.team_of[space.known]
     for index, team in enumerate(assignment.teams[:COLOURED_TEAMS]):
-        axes.scatter(*dots[team_of == index].T, s=60, label=shorten(team.name, 30), zorder=2)
+        axes.scatter(*dots[team_of == index].T, s=60, label=team.name[:30], zorder=2)
     if (others := team_of >= COLOURED_TEAMS).any():
         axes.scatter(*dots[others].T, s=12, color="0.8", label="Other teams", zorder=1)
 
@@ -89,9 +89,11 @@ def _biplot(axes: Any, brief: Brief, assignment: Assignment) -> bool:
             tip = way * reach * lengths[feature] / lengths.max()
             axes.annotate("", tip, (0, 0), arrowprops={"arrowstyle": "->", "color": "0.3"})
             side, level = "left" if way[0] > 0 else "right", "bottom" if way[1] > 0 else "top"
-            axes.text(*tip, fill(shorten(space.names[feature], 70), 26), ha=side, va=level, fontsize=9)
-    axes.set(xlim=(-1.7 * reach, 1.7 * reach), ylim=(-1.25 * reach, 1.25 * reach), aspect="equal")
-    axes.set_title("Students by team. Each arrow points towards those who gave that answer.")
+            rim = way * reach * 1.05  # clear of every dot
+            axes.plot(*np.transpose([tip, rim]), ":", color="0.6", linewidth=1)
+            axes.text(*rim, fill(space.names[feature], 34, max_lines=4), ha=side, va=level, fontsize=8)
+    axes.set(xlim=(-1.9 * reach, 1.9 * reach), ylim=(-1.35 * reach, 1.35 * reach), aspect="equal")
+    axes.set_title("Students by team. An arrow points towards those who chose that answer or rated it high.")
     axes.set_xlabel(f"Pattern 1 ({components.shares[0]:.1%} of the variance)")
     axes.set_ylabel(f"Pattern 2 ({components.shares[1]:.1%} of the variance)")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

@@ -25,7 +25,7 @@ SHADES = ("F5F9FD", "E3EEF9", "C3DAF1", "9CC2E6", "6FA5D8", "2F6FB3", NAVY)
 CENTRED = replace(HEADER, align="center")
 PLOTTED_TEAMS = 8  # more colours than this cannot be told apart
 PLOTTED_STUDENTS = 200
-MOST_DOUBTS = 30
+FEW_DOUBTS = 15  # a longer list goes last, where it buries nothing
 TOPICS = {Use.FREE: "their availability", Use.MEETING_MODE: "how they can meet", Use.SKILL: "their skills"}
 
 
@@ -39,7 +39,7 @@ def insights_page(brief: Brief, assignment: Assignment, comparisons: Comparisons
     report = Report("Insights", [200, *[90] * (PLOTTED_TEAMS + 2)])
     report.say("What this class is like", TITLE)
     report.say(_best_time(times) if times else "There is no heat map: nobody gave their availability.", LEAD)
-    report.say(_kinds(room, archetypes), LEAD)
+    report.say(_kinds(room, archetypes, len(comparisons.doubts)), LEAD)
     if components:
         report.say(f"Students differ most in {_main_topic(space, components)}.", LEAD)
     else:
@@ -49,12 +49,15 @@ def insights_page(brief: Brief, assignment: Assignment, comparisons: Comparisons
         _add_heat_map(report, times)
     if archetypes:
         _add_archetypes(report, archetypes)
+    if archetypes and len(comparisons.doubts) <= FEW_DOUBTS:
         _add_doubts(report, room, assignment, comparisons, archetypes)
     if components:
         _add_components(report, space, components)
     _add_sweeps(report, comparisons)
     if components and len(components.shares) > 1:
         _add_map(report, assignment, space, components)
+    if archetypes and len(comparisons.doubts) > FEW_DOUBTS:
+        _add_doubts(report, room, assignment, comparisons, archetypes)
     return report.done()
 
 
@@ -103,12 +106,14 @@ def _in_order(days: Sequence[Sequence[str]]) -> list[str]:
     return merged
 
 
-def _kinds(room: Classroom, archetypes: Sequence[Archetype]) -> str:
+def _kinds(room: Classroom, archetypes: Sequence[Archetype], doubts: int) -> str:
     if archetypes:
         largest = max(archetypes, key=lambda archetype: archetype.size)
         return (
             f"By their own skill ratings, students fall into {counted(len(archetypes), 'archetype')}. "
             f"The largest ({counted(largest.size, 'student')}) is {largest.words}."
+            + f" No archetype clearly fits {counted(doubts, 'student')}, listed below."
+            * (doubts > 0)
         )
     if lack := lacking("gmm", room):
         return f"There are no skill archetypes: they need {lack}."
@@ -154,11 +159,8 @@ def _add_doubts(
     if not rows:
         report.say(f"None: everyone who rated their skills has a membership of at least {SURE:.2f}.")
     else:
-        shown = f" These are the {MOST_DOUBTS} least certain." if len(rows) > MOST_DOUBTS else ""
-        report.say(
-            f"For {counted(len(rows), 'student')}, use your own judgement: no archetype fits clearly.{shown}"
-        )
-        report.table(["Student", "Membership", wide("Between", 6, header=True)], rows[:MOST_DOUBTS])
+        report.say(f"For {counted(len(rows), 'student')}, use your own judgement: no archetype fits clearly.")
+        report.table(["Student", "Membership", wide("Between", 6, header=True)], rows)
     explain(
         report,
         "Membership",
@@ -188,7 +190,7 @@ def _add_components(report: Report, space: features.Space, components: Component
             f"{space.names[each]} ({_signed(loadings[each])})" for each in components.strongest(index, 5)
         )
         rows.append([f"Pattern {index + 1}", number(share, "0.00%"), number(total, "0.00%"), wide(words, 8)])
-    header: list[str | Cell] = ["Pattern", "Variance explained", "Running total"]
+    header: list[str | Cell] = ["Pattern", "Variance explained", "In total"]
     table = report.table([*header, wide("The answers that count most (loadings)", 8, header=True)], rows)
     needed = int(np.searchsorted(components.shares.cumsum(), 0.8 - 1e-9)) + 1
     share = "the share of all differences between students that a pattern accounts for."

@@ -1,11 +1,12 @@
 """The Metrics tab: the teams in use beside random teams, the alternatives and the paper's models."""
 
 from collections.abc import Callable, Mapping, Sequence
+from math import isfinite
 
 from formbot.analysis import features
 from formbot.analysis.choices import Choice, caveats, choices
 from formbot.analysis.scores import Score, average, distances_within, draws, graded, pairs_kept, score
-from formbot.analysis.stored import SAMPLE, Comparisons, Trial
+from formbot.analysis.stored import SAMPLE, WITH_GPA, WITHOUT_GPA, Comparisons, Trial
 from formbot.report.layout import HINT, LEAD, TITLE, WARN, Report, filled, number
 from formbot.report.paper import add_paper
 from formbot.report.scorecard import IN_USE, RANDOM, Measure, explain, plain_measures, scorecard, wide
@@ -14,7 +15,7 @@ from formbot.teams.facts import describe
 from formbot.words import counted, listed
 from formbot.workbook.page import Cell, Page, Value
 
-GOALS = ("can_meet", "avoided", "skilled")
+GOALS = ("can_meet", "avoided", "repeats", "isolated", "skilled")
 
 
 def metrics_page(
@@ -23,7 +24,7 @@ def metrics_page(
     comparisons: Comparisons,
     lead: Callable[[Report], None] | None = None,
 ) -> Page:
-    report = Report("Metrics", [200, *[90] * 10])
+    report = Report("Metrics", [200, *[90] * 12])
     report.say("How these teams compare", TITLE)
     if lead:
         lead(report)
@@ -48,7 +49,7 @@ def metrics_page(
     if others:
         _add_commands(report, others, assignment)
     if brief.settings.gpa:
-        _add_gpa(report, brief, comparisons.trials)
+        _add_gpa(report, brief, comparisons.trials, scores)
     add_paper(report, brief, assignment, comparisons, measures, scores)
     _add_each_team(report, brief, assignment)
     return report.done()
@@ -116,12 +117,13 @@ def _add_commands(report: Report, others: Sequence[Choice], assignment: Assignme
     ]
     report.table(["Alternative", "Teammates kept", wide("Command", 6, header=True)], rows)
     explain(report, "Teammates kept", "the share of today's pairs of teammates who would stay together.")
-    if any("--model" in choice.command for choice in others):
+    if any(choice.title.endswith("repaired") for choice in others):
         explain(report, "Repaired", "a model's groups, with the fewest moves that meet your sizes and rules.")
+    if any(choice.title.endswith("dealt out") for choice in others):
         explain(report, "Dealt out", "each skill archetype in Insights is spread evenly over the teams.")
 
 
-def _add_gpa(report: Report, brief: Brief, trials: Sequence[Trial]) -> None:
+def _add_gpa(report: Report, brief: Brief, trials: Sequence[Trial], scores: Mapping[str, Score]) -> None:
     report.heading("Does GPA change the teams?")
     if not graded(brief) or not trials:
         asked = (
@@ -130,6 +132,9 @@ def _add_gpa(report: Report, brief: Brief, trials: Sequence[Trial]) -> None:
         report.say(asked)
         return
     report.say(_gpa_verdict(trials[0]), LEAD)
+    gaps = [scores[title].gpa_gap for title in (WITH_GPA, WITHOUT_GPA) if title in scores]
+    if len(gaps) == 2 and all(map(isfinite, gaps)):
+        report.say(f"The GPA gap between teams is {gaps[0]:.2f} with it, and {gaps[1]:.2f} without.", LEAD)
     rows: list[list[Value | Cell]] = [
         [
             "formbot's teams" if trial.method == "formbot" else f"{trial.method}, as in the paper",
@@ -146,8 +151,8 @@ def _add_gpa(report: Report, brief: Brief, trials: Sequence[Trial]) -> None:
     explain(
         report,
         "New seed",
-        "the same method with another random start and no other change. GPA matters only if its agreement "
-        "lies clearly below these.",
+        "the same method with another random start and no other change. Differences no larger than these "
+        "could be chance.",
     )
     if len(brief.classroom.students) > SAMPLE:
         report.say(f"K-Means ran on a sample of up to {SAMPLE:,} students.", HINT)

@@ -63,11 +63,24 @@ def add_paper(
         "notice of your rules or of students' requests.",
         LEAD,
     )
+    if "can_meet" in plain:
+        meeting = {title: each.can_meet / each.teams for title, each in scores.items()}
+        best = max(labels, key=meeting.__getitem__)
+        figures = (
+            f"{meeting[best]:.0%} of the groups can meet, against {meeting[IN_USE]:.0%} of the teams in use"
+        )
+        report.say(f"At best ({best}), {figures}.", LEAD)
     report.say(
         "K-Means, Ward and Hungarian group students with similar availability and work style; GMM groups "
         "those with similar skills (Abbott and Castillo, 2026).",
         HINT,
     )
+    if not room.wishes:
+        report.say(
+            "To adopt one, repaired to meet your sizes and rules: formbot rerun --model NAME, where NAME is "
+            f"one of {', '.join(comparisons.models)}.",
+            HINT,
+        )
     if len(comparisons.students) > SAMPLE:
         report.say(
             f"Sample: every row here is measured on the same {covered.sum():,} students, whole teams drawn "

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from math import isfinite
 from operator import attrgetter
 
+import numpy as np
+
 from formbot.analysis.scores import Score, graded
+from formbot.intake.classroom import Use
 from formbot.report.layout import GOOD, HEADER, HINT, WRAPPED, Placed, Report, filled, number, number_style
 from formbot.teams.brief import Brief
-from formbot.teams.measures import requests
+from formbot.teams.measures import requests, weighted
 from formbot.workbook.page import Cell
 
 IN_USE, RANDOM = "Teams in use", "Random teams"
@@ -43,6 +46,7 @@ def plain_measures(brief: Brief, in_use: Score) -> dict[str, Measure]:
     """Those that this form allows, by the name of their field in `Score`."""
     room = brief.classroom
     timed = room.availability is not None and room.availability.known.any()
+    rated = any(not np.isnan(trait.values).all() for trait in weighted(room, Use.SKILL))
     wants, avoids = len(requests(room.wants)), len(requests(room.avoids))
     # fmt: off
     offered = [
@@ -50,7 +54,11 @@ def plain_measures(brief: Brief, in_use: Score) -> dict[str, Measure]:
          "teams with a time when all are free, and no in-person-only student with a remote-only one."),
         ("avoided", avoids, "Avoid requests broken", -1, 0,
          f"students placed with someone they asked to avoid, of {avoids:,} such requests."),
-        ("skilled", isfinite(in_use.coverage), "Teams with every skill", 1, 0,
+        ("repeats", brief.past_rounds, "Repeat teammates", -1, 0,
+         "pairs who were together in an earlier round."),
+        ("isolated", room.traits_for(Use.DONT_ISOLATE), "Students isolated", -1, 0,
+         "students who are the only one of their group in a team, on the questions that you chose."),
+        ("skilled", rated, "Teams with every skill", 1, 0,
          "teams where, in each skill, someone is at or above the middle of the scale."),
         ("granted", wants, "Requests granted", 1, 0,
          f"requests for a teammate that are met, of the {wants:,} made in the class."),

@@ -33,7 +33,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 @pytest.fixture(scope="module")
 def run():
-    return compared(made_up(14), form)
+    return compared(made_up(14))
 
 
 def with_room(brief, **parts):
@@ -48,7 +48,7 @@ def settings_after(brief, command):
 
 @pytest.mark.parametrize("settings", [{}, {"focus": "gpa", "model": "ward"}])
 def test_each_command_gives_exactly_the_teams_shown(settings):
-    brief, assignment, comparisons = compared(made_up(10, **settings), form)
+    brief, assignment, comparisons = compared(made_up(7, **settings), form)
     metrics, alternatives, _ = pages(brief, assignment, comparisons)
     commands = by_title(metrics, "Command")
     assert len(commands) == 11
@@ -81,6 +81,23 @@ def test_the_figures_agree_with_plain_loops(run):
         assert row["Euclidean distance"] == pytest.approx(euclidean, abs=1e-5)
 
 
+def test_the_verdict_names_an_alternative_only_if_it_gives_up_no_goal():
+    free = np.array([[1, 0], [1, 0], [0, 1], [0, 1]], bool)
+    times = availability(free, (("Mon", ""), ("Tue", "")))
+    brief = with_room(made_up(4, team_size=(2, 2)), traits=(), availability=times, wants=((0, 2),))
+    brief, assignment, comparisons = compared(brief, form)
+    across = replace(comparisons.alternatives[0], title="Across", teams=[0, 1, 0, 1])
+    comparisons.alternatives.append(across)
+    page = metrics_page(brief, assignment, comparisons)
+    assert by_title(page, "Requests granted")["Across"]["Requests granted"] == 1
+    assert "No alternative does better" in words(page)
+
+    edited = replace(assignment, team_of=np.array([0, 1, 1, 0]))
+    assert "Teams that can meet: “formbot's own”, with 2 against 0" in words(
+        metrics_page(brief, edited, comparisons)
+    )
+
+
 def test_the_equity_rule_uses_the_scales_middle_not_the_answers_seen():
     brief = with_room(made_up(8), traits=(trait("Scrum", Use.SKILL, [0.5, 0.25, 0.25, 0.25] * 2),))
     _, assignment, comparisons = compared(brief)
@@ -94,7 +111,7 @@ def test_archetypes_are_in_the_forms_words_and_flag_the_student_between_them():
     skills = (trait("Coding", Use.SKILL, coder), trait("Essays", Use.SKILL, 1 - coder))
     brief, assignment, comparisons = compared(with_room(made_up(len(coder)), traits=skills))
     page = insights_page(brief, assignment, comparisons)
-    assert "Stronger in Coding, but less confident in Essays" in words(page)
+    assert "Stronger in “Coding”, but less confident in “Essays”" in words(page)
     assert [row["Student"] for row in table(page, "Membership")] == ["Student 28"]
 
 
@@ -145,7 +162,7 @@ def test_switching_gpa_off_hides_what_was_formed_with_it(run):
 def test_kept_teams_are_rescored_when_students_come_and_go(run):
     brief, assignment, comparisons = run
     today = with_room(brief, students=(Student("new", "new", "Newcomer"), *brief.classroom.students[1:]))
-    edited = replace(assignment, team_of=np.roll(assignment.team_of, 1))
+    edited = replace(assignment, team_of=np.sort(assignment.team_of)[::-1])
     metrics, alternatives, _ = pages(today, edited, comparisons)
     rows = by_title(alternatives, "ID")
     assert "s0" not in rows
