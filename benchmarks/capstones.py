@@ -1,8 +1,40 @@
-"""Capstone matching against Kropko's method and the matchingproblems package."""
+"""Capstone matching against Kropko's method and the matchingproblems package.
+
+    python -m benchmarks.capstones [--peer PYTHON]
+
+matchingproblems pins an old NumPy, so it needs an environment of its own: PYTHON is that one's interpreter.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
 
 import numpy as np
 
+from formbot.intake.catalogue import Catalogue, Project, Supervisor, read_catalogue
 from formbot.intake.classroom import Classroom, Student, Wishes
+from formbot.intake.settings import OBJECTIVES, Settings
+from formbot.projects import kropko
+from formbot.projects.allocating import best_allocation
+from formbot.projects.task import fresh_task
+from formbot.teams.brief import Brief
+
+SHAPES = ((100, 30), (300, 60), (1000, 50))  # students and projects
+CHOICES = 5
+PEER_OPTIONS = {"fair": "-gen", "total": "-mincost", "first-choices": "-gre"}
+# Prints the CPU time of the solve alone, with that of the CBC processes that it starts, and the results.
+PEER = """
+import json, os, sys
+from matchingproblems import solver
+model = solver.Solver(["-f", sys.argv[1], "-na", "3", "-pc", "-maxsize", "1", sys.argv[2], "2"])
+start = sum(os.times()[:4])
+model.solve(msg=False, threads=1)
+print(json.dumps([sum(os.times()[:4]) - start, model.get_results()]))
+"""
 
 
 def simulate(rng, students=60, projects=20):
@@ -25,3 +57,75 @@ def rankings(rng, students, projects, length):
 def classroom_of(kind, values):
     students = tuple(Student(f"s{n}", f"s{n}") for n in range(len(values)))
     return Classroom(students, wishes=Wishes(kind, tuple(f"P{n}" for n in range(values.shape[1])), values))
+
+
+def against_kropko(draws):
+    """For each method, the mean gain over chance and the mean number on a project that they rated 1 or 2."""
+    results = {name: [] for name in ("kropko", *OBJECTIVES)}
+    for seed in range(draws):
+        ratings = simulate(np.random.default_rng(seed))
+        classroom = classroom_of("rating", ratings)
+        task = fresh_task(Brief(classroom, Settings()), read_catalogue(None, classroom))
+        for name, found in results.items():
+            his = name == "kropko"
+            project_of = kropko.match(ratings, seed) if his else best_allocation(task, name)[1].project_of
+            unhappy = (ratings[np.arange(len(ratings)), project_of] <= 2).sum()
+            found.append((kropko.evaluate(task.scale, project_of).gain, unhappy))
+    return {name: np.mean(found, axis=0) for name, found in results.items()}
+
+
+def limited(rng, students, count):
+    """Projects with a Min and a Max, and a supervisor with a limit for every two of them."""
+    largest = np.ceil(rng.uniform(1.4, 2.6, count) * students / count).astype(int).tolist()
+    projects = tuple(Project(f"P{n}", n, smallest=most // 2, largest=most) for n, most in enumerate(largest))
+    pairs = [(n, n + 1) for n in range(0, count, 2)]
+    supervisors = (Supervisor(f"S{a}", (largest[a] + largest[b]) * 9 // 10, (a, b)) for a, b in pairs)
+    return Catalogue(projects, tuple(supervisors))
+
+
+def _peer_file(ranks, catalogue):
+    """The peer may leave a student out, so its lists end with all the other projects, tied."""
+    lines = [f"{len(ranks)} {len(catalogue.projects)} {len(catalogue.supervisors)}"]
+    for student, row in enumerate(ranks, 1):
+        order = (row.argsort() + 1).astype(str)
+        lines.append(f"{student}: {' '.join(order[:CHOICES])} ({' '.join(order[CHOICES:])})")
+    lines += [f"{n + 1}: {p.smallest}: {p.largest}: {n // 2 + 1}" for n, p in enumerate(catalogue.projects)]
+    lines += [f"{n}: 0: {each.most}: {each.most}:" for n, each in enumerate(catalogue.supervisors, 1)]
+    return "\n".join(lines) + "\n"
+
+
+def against_peer(python, students, projects, objective):
+    """Whether both reach the same optimum, and the CPU seconds of formbot and of the peer."""
+    rng = np.random.default_rng([students, projects])
+    ranks, catalogue = rankings(rng, students, projects, CHOICES), limited(rng, students, projects)
+    start = time.process_time()
+    task = fresh_task(Brief(classroom_of("rank", ranks), Settings()), catalogue)
+    ours = best_allocation(task, objective)[1].project_of
+    seconds = time.process_time() - start
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "instance.txt"
+        path.write_text(_peer_file(ranks, catalogue), encoding="utf-8")
+        command = [python, "-c", PEER, str(path), PEER_OPTIONS[objective]]
+        peer_seconds, report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    theirs = np.array(report.split("matching:")[1].splitlines()[0].split(), int) - 1
+    return task.scale.score(objective, ours) == task.scale.score(objective, theirs), seconds, peer_seconds
+
+
+def main(arguments=()):
+    parser = argparse.ArgumentParser(description="Capstone matching against other methods.")
+    parser.add_argument("--draws", type=int, default=200)
+    parser.add_argument("--peer", metavar="PYTHON", help="an interpreter that has matchingproblems")
+    options = parser.parse_args(arguments)
+    print(f"Kropko's simulation, mean of {options.draws} draws")
+    for name, (gain, unhappy) in against_kropko(options.draws).items():
+        print(f"  {name:14} gains {gain:.2f} points; {unhappy:.2f} students on a project rated 1 or 2")
+    print("matchingproblems, CPU seconds" if options.peer else "matchingproblems: skipped without --peer")
+    for shape in SHAPES if options.peer else ():
+        for objective in OBJECTIVES:
+            same, ours, theirs = against_peer(options.peer, *shape, objective)
+            verdict = "same optimum" if same else "DIFFERENT"
+            print(f"  {shape[0]:5} x {shape[1]} {objective:14} {verdict}; {ours:.2f} against {theirs:.2f}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

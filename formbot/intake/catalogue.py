@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TypeVar
 
 from rapidfuzz import fuzz, process
@@ -11,9 +12,8 @@ from formbot.arrays import Bools
 from formbot.errors import Finding, FormbotError, Severity, mistake
 from formbot.intake.classroom import Classroom
 from formbot.intake.conditions import Need, eligible, needs
-from formbot.intake.grid import HEADER_DEPTH
 from formbot.intake.settings import is_yes
-from formbot.intake.table import Table, fold, read_table
+from formbot.intake.table import Table, fold, parse_number, read_table
 from formbot.limits import MAX_PROJECTS, MAX_STUDENTS
 from formbot.words import listed
 from formbot.workbook.base import Tab
@@ -114,30 +114,17 @@ def read_catalogue(tab: Tab | None, classroom: Classroom) -> Catalogue:
 
 
 def _layout(tab: Tab | None) -> tuple[Table, dict[str, int]]:
-    """The table under the row that looks most like its header, and the columns that it has."""
-    tab = tab or Tab("Projects", [])
-
-    def columns(row: Sequence[str]) -> dict[str, int]:
-        cells = [_squeezed(cell) for cell in row]
-        found = {
-            name: cells.index(key)
-            for name, others in COLUMNS.items()
-            for key in map(_squeezed, reversed((name, *others)))
-            if key in cells
-        }
-        return found if "Project" in found else {}
-
-    found = [columns(row) for row in tab.rows[:HEADER_DEPTH]]
-    line = max(range(len(found)), key=lambda n: (len(found[n]), n * bool(found[n])), default=0)
-    if not any(found):
-        return read_table(tab), {}
-    width = max(map(len, tab.rows))
-    lines = [n for n in range(line + 1, len(tab.rows)) if "".join(tab.rows[n]).strip()]
-    header, *rows = (
-        [" ".join(cell.split()) for cell in tab.rows[n]] + [""] * (width - len(tab.rows[n]))
-        for n in (line, *lines)
-    )
-    return Table(tab, header, rows, line, lines), found[line]
+    """The table, and the columns that it has: none unless Project is one of them."""
+    titles = {name: (name, *others) for name, others in COLUMNS.items()}
+    table = read_table(tab or Tab("Projects", []), ["ProjectID", *chain(*titles.values())])
+    header = [_squeezed(title) for title in table.header]
+    columns = {
+        name: header.index(key)
+        for name in titles
+        for key in map(_squeezed, reversed(titles[name]))
+        if key in header
+    }
+    return table, columns if "Project" in columns else {}
 
 
 def _squeezed(text: str) -> str:
@@ -245,10 +232,8 @@ class _Reader:
 
     def named_rows(self) -> list[int]:
         first: dict[str, int] = {}
-        for row, cells in enumerate(self.table.rows):
+        for row in range(len(self.table.rows)):
             name = self.text(row, "Project")
-            if cells == self.table.header:
-                continue
             if not name and any(self.text(row, column) not in ("", "FALSE") for column in self.columns):
                 self.wrong(row, "Project", "This row has limits but no project.", "Name it or delete it.")
             elif name and first.setdefault(name.casefold(), row) != row:
@@ -304,10 +289,10 @@ class _Reader:
 
 
 def _whole(text: str) -> int:
-    match = re.fullmatch(r"(\d{1,9})(?:[.,]00?)?", text)
-    if not match:
+    number = parse_number(text)
+    if number is None or number < 0 or number % 1 or "%" in text:
         raise ValueError("Enter a whole number, or leave it blank.")
-    return min(int(match[1]), MAX_STUDENTS)
+    return min(int(number), MAX_STUDENTS)
 
 
 def _ticked(text: str) -> bool:

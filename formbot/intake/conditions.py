@@ -9,7 +9,7 @@ import numpy as np
 from formbot.arrays import Bools
 from formbot.intake.classroom import Classroom, Use
 from formbot.intake.settings import is_yes
-from formbot.intake.table import fold
+from formbot.intake.table import fold, parse_number
 from formbot.words import listed
 
 SYNTAX = 'Write a question and an answer, such as "NDA = yes" or "Programme = CS | Maths".'
@@ -86,7 +86,7 @@ def _answers(name: str, classroom: Classroom) -> list[str]:
 def _meets(answer: str, sign: str, wanted: str) -> bool:
     """A blank answer meets only a condition that asks for `blank`."""
     if sign in (">=", "<=", ">", "<"):
-        bound, value = _number(wanted), _number(answer)
+        bound, value = parse_number(wanted), parse_number(answer)
         if bound is None:
             raise ValueError(f"Put a number after {sign}.")
         return value is not None and ("=" in sign if value == bound else (value > bound) == (">" in sign))
@@ -100,10 +100,6 @@ def _same(one: str, other: str) -> bool:
     def plain(text: str) -> str:
         return fold(text.replace("+", " plus ").replace("#", " sharp "))
 
-    if _number(one) is not None and _number(other) is not None:
-        return _number(one) == _number(other)
+    if parse_number(one) is not None and parse_number(other) is not None:
+        return parse_number(one) == parse_number(other)
     return plain(one) == plain(other) or (fold(other) in ("yes", "no") and is_yes(one) == is_yes(other))
-
-
-def _number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", text) else None

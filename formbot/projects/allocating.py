@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -23,11 +23,18 @@ from formbot.words import counted, listed
 __all__ = ["form", "keep"]
 
 
-def form(brief: Brief, catalogue: Catalogue) -> Assignment:
-    """Rules first, then the project objective, then the team goals and preferences.
+@dataclass(frozen=True, eq=False)
+class Matched(Assignment):
+    # No allocation does better on the project objective. `proven` says more: nor on the team goals.
+    optimal: bool = False
 
-    `proven` speaks of the project objective: no allocation that keeps the rules does better on it.
-    """
+
+def is_optimal(assignment: Assignment) -> bool:
+    return assignment.optimal if isinstance(assignment, Matched) else assignment.proven
+
+
+def form(brief: Brief, catalogue: Catalogue) -> Assignment:
+    """Rules first, then the project objective, then the team goals and preferences."""
     _check_pins(brief, catalogue)
     task, settings = fresh_task(brief, catalogue), brief.settings
     if settings.model == "kropko":
@@ -89,7 +96,9 @@ def _named(task: Task, allocation: Allocation) -> Assignment:
         place = places[team]
         project = task.catalogue.projects[place.project].name
         teams.append(Team(name, place.smallest, place.largest, place.section, project))
-    return Assignment(tuple(teams), order.argsort()[allocation.team_of], allocation.proven)
+    alone = all(place.largest == 1 for place in task.places)  # so no team goal is left to break a tie
+    team_of = order.argsort()[allocation.team_of]
+    return Matched(tuple(teams), team_of, allocation.proven and alone, optimal=allocation.proven)
 
 
 def kropko_assignment(task: Task) -> Assignment:

@@ -10,7 +10,7 @@ from formbot.errors import FormbotError
 from formbot.intake.catalogue import Catalogue
 from formbot.intake.settings import OBJECTIVES
 from formbot.projects import kropko
-from formbot.projects.allocating import best_allocation, kropko_assignment, kropko_breaches
+from formbot.projects.allocating import best_allocation, is_optimal, kropko_assignment, kropko_breaches
 from formbot.projects.scale import projects_of
 from formbot.projects.task import fresh_task
 from formbot.teams.brief import UNPLACED, Assignment, Brief
@@ -30,7 +30,9 @@ def compare(brief: Brief, catalogue: Catalogue, assignment: Assignment) -> dict[
     rivals = []
     for objective in OBJECTIVES:
         if objective == settings.objective and settings.model != "kropko" and not settings.goals_first:
-            rivals.append(Rival(objective, projects_of(catalogue, assignment)[1], assignment.proven, True))
+            rivals.append(
+                Rival(objective, projects_of(catalogue, assignment)[1], is_optimal(assignment), True)
+            )
             continue
         try:
             _, found = best_allocation(task, objective)

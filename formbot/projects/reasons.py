@@ -7,6 +7,7 @@ import numpy as np
 
 from formbot.arrays import Indices
 from formbot.intake.catalogue import Catalogue
+from formbot.projects.allocating import is_optimal
 from formbot.projects.scale import projects_of, scale_of
 from formbot.teams.brief import UNPLACED, Assignment, Brief
 from formbot.teams.problem import units_of
@@ -58,19 +59,25 @@ class Outcome:
             return f"{wanted}, and {'each' if demand > 1 else 'that student'} got another top choice."
         if demand < smallest:
             return f"{wanted}, and a team needs {smallest}."
-        teams = counted(int(self.teams.sum()), "team")
-        return f"{wanted}, but the class has {teams} for {counted(len(self.projects), 'project')}."
+        if not any(each.sized for each in self.projects) and self.teams.sum() < len(self.projects):
+            teams = counted(int(self.teams.sum()), "team")
+            return f"{wanted}, but the class makes {teams} for {len(self.projects):,} projects."
+        if is_optimal(self.assignment):
+            return f"{wanted}, but no allocation that runs it is better for the class as a whole."
+        return f"{wanted}. It can be opened with Must run."
 
     def why_missed(self, student: int) -> str:
-        if pin := self._pins.get(student):
-            return pin
-        favourites = np.flatnonzero(self.favourite[student])
-        reasons = [self._barrier(student, int(number)) for number in favourites[:MOST_FAVOURITES]]
-        partners = [n for n in np.flatnonzero(self._units == self._units[student]) if n != student]
-        if partners:
-            names = listed([self.brief.classroom.students[n].shown for n in partners])
-            reasons.insert(0, f"A rule keeps them with {names}.")
-        return " ".join(reasons)
+        group = np.flatnonzero(self._units == self._units[student])
+        names = listed([self.brief.classroom.students[n].shown for n in group if n != student])
+        if pins := [self._pins[n] for n in (student, *group.tolist()) if n in self._pins]:
+            return (
+                f"Pinned {pins[0]}"
+                if student in self._pins
+                else f"Kept with {names}, and so pinned {pins[0]}"
+            )
+        favourites = np.flatnonzero(self.favourite[student])[:MOST_FAVOURITES].tolist()
+        reasons = [self._barrier(student, group, number) for number in favourites]
+        return " ".join([f"A rule keeps them with {names}."] * bool(names) + reasons)
 
     @cached_property
     def _usual_smallest(self) -> int:
@@ -84,7 +91,7 @@ class Outcome:
     @cached_property
     def _pins(self) -> dict[int, str]:
         return {
-            student: f"Pinned to {rule.project or rule.team}" + (f" ({rule.place})." if rule.place else ".")
+            student: f"to {rule.project or rule.team}" + (f" ({rule.place})." if rule.place else ".")
             for rule in self.brief.rules
             if rule.kind == "pin"
             for student in rule.students
@@ -107,47 +114,59 @@ class Outcome:
                     return f"its supervisor, {supervisor.name}, {has}takes at most {supervisor.most}"
         return ""
 
-    def _barrier(self, student: int, number: int) -> str:
-        """What stands between a student and a project that they wanted more."""
-        project, teams = self.projects[number], self.assignment.teams
-        own, section = int(self.assignment.team_of[student]), self.brief.classroom.students[student].section
-        if project.eligible is not None and not project.eligible[student]:
+    def _barrier(self, student: int, group: Indices, number: int) -> str:
+        """What stands between a student, with those who must go too, and a project that they wanted more."""
+        project, teams, students = self.projects[number], self.assignment.teams, self.brief.classroom.students
+        if project.eligible is not None and not project.eligible[group].all():
             return f'{project.name} is only for "{project.condition}".'
         if not self.teams[number]:
             return f"{project.name} did not run. {self.why_closed(number)}"
+        section = max(students[each].section for each in group)
         hosts = np.flatnonzero(self.of_team == number).tolist()
         hosts = [team for team in hosts if not section or teams[team].section in ("", section)]
         if not hosts:
             return f"{project.name} has no team in section {section}."
-        inside = np.concatenate([self.members[team] for team in hosts])
-        roomy = [team for team in hosts if self.sizes[team] < teams[team].largest]
-        if not roomy:
+        if all(self.sizes[team] >= teams[team].largest for team in hosts):
+            inside = np.concatenate([self.members[team] for team in hosts])
             wanted = f"{counted(len(inside), 'place')}, and a top choice of {self.demand[number]}"
-            return f"{project.name} is full ({wanted}). {self._swap(student, number, inside)}"
-        if full := self._supervisor_full(number, 1, int(self.project_of[student])):
-            return f"{project.name} has room, but {full}."
-        if all(self._foes.get(student, set()).intersection(self.members[team].tolist()) for team in roomy):
+            swap = self._swap(student, inside) if len(group) == 1 else ""
+            return f"{project.name} is full ({wanted}). {swap}".strip()
+        roomy = [team for team in hosts if self.sizes[team] + len(group) <= teams[team].largest]
+        if not roomy:
+            return f"{project.name} has no room for all {len(group)} of them."
+        foes = {foe for each in group.tolist() for foe in self._foes.get(each, ())}
+        if all(foes.intersection(self.members[team].tolist()) for team in roomy):
             return f"{project.name} has room only with someone whom a rule keeps them apart from."
-        if self.sizes[own] <= teams[own].smallest and self.sizes[own] > 1:
-            short = f"{teams[own].name} would fall below {teams[own].smallest} without them"
-            return f"{project.name} has room, but {short}."
-        others = self.members[own][self.members[own] != student]
-        ours = self.projects[self.project_of[student]]
-        if vital := [n.skill for n in ours.needs if n.holders[student] and not n.holders[others].any()]:
-            return f"{project.name} has room, but they alone give {teams[own].name} {listed(vital)}."
-        if not len(others) and ours.must_run:
-            return f"{project.name} has room, but {ours.name} must run."
+        if but := self._supervisor_full(number, len(group), self.project_of[student]) or self._held(
+            group, number
+        ):
+            return f"{project.name} has room, but {but}."
         return f"{project.name} has room: you can move them in Teams."
 
-    def _swap(self, student: int, number: int, inside: Indices) -> str:
+    def _held(self, group: Indices, number: int) -> str:
+        """Why a group cannot well leave its team."""
+        own = self.assignment.team_of[group[0]]
+        team, ours = self.assignment.teams[own], self.projects[self.of_team[own]]
+        others = np.setdiff1d(self.members[own], group)
+        if 0 < len(others) < team.smallest:
+            return f"{team.name} would fall below {team.smallest} without them"
+        vital = [n.skill for n in ours.needs if n.holders[group].any() and not n.holders[others].any()]
+        if vital and len(others):
+            return f"they alone give {team.name} {listed(vital)}"
+        if not len(others) and ours.must_run and self.teams[self.of_team[own]] == 1:
+            return f"{ours.name} must run"
+        if len(losers := group[self.scale.level[group, number] > self.got[group]]):
+            return f"{self.brief.classroom.students[losers[0]].shown} prefers {ours.name} to it"
+        return ""
+
+    def _swap(self, student: int, inside: Indices) -> str:
         """What the cheapest exchange would cost the other student."""
         own, scale = self.project_of[student], self.scale
         theirs, name = scale.level[inside, own], self.projects[own].name
         if not scale.answered[inside].all():
-            return "A student who did not answer has a place on it."
+            return ""  # a rule, or the time of their joining, is in the way
         keenest = int(theirs.min())
         if keenest == scale.levels - 1 and scale.blank:
             return f"Nobody on it {'rated' if scale.rating else 'ranked'} {name}."
-        label = scale.labels[keenest]
-        wish = f"rated {scale.points[keenest]:g}" if scale.rating else f"their {label}"
-        return f"A swap would put someone on {name}, at best {wish}."
+        wish = f"rated {scale.points[keenest]:g}" if scale.rating else f"their {scale.labels[keenest]}"
+        return f"A swap would put someone else on {name}, at best {wish}."

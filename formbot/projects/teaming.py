@@ -29,6 +29,8 @@ def misses(task: Task, allocation: Allocation) -> tuple[int, int]:
 
 def refine(task: Task, allocation: Allocation) -> Allocation:
     """The best teams that the search finds among allocations that are just as good."""
+    if len(allocation.places) == len(task.students):
+        return allocation  # nobody has a teammate
     settings, got = task.brief.settings, task.scale.got(allocation.project_of)
     counts = np.bincount(got, minlength=task.scale.levels + 1)
     level = task.scale.level[:, [place.project for place in allocation.places]]

@@ -9,6 +9,7 @@ import numpy as np
 from formbot.arrays import Indices
 from formbot.intake.catalogue import COLUMNS, Catalogue
 from formbot.projects import kropko
+from formbot.projects.allocating import is_optimal
 from formbot.projects.comparing import recall
 from formbot.projects.reasons import Outcome
 from formbot.projects.scale import Scale
@@ -40,6 +41,7 @@ AIMS = {
 }
 MOST_LEVELS = 12  # rows of a table; worse levels share the last
 MOST_CHARTED = 30
+CENTRED = Style(align="center")
 
 
 def projects_template(catalogue: Catalogue) -> Page:
@@ -61,7 +63,7 @@ def figures(brief: Brief, catalogue: Catalogue, assignment: Assignment) -> dict[
     return {
         "kind": "rating" if scale.rating else "rank",
         "objective": "kropko" if brief.settings.model == "kropko" else brief.settings.objective,
-        "proven": bool(assignment.proven),
+        "optimal": bool(is_optimal(assignment)),
         "counts": dict(zip(scale.labels, scale.counts(outcome.project_of).tolist(), strict=True)),
         "total": scale.total(outcome.project_of),
         "mean_difference": None if np.isnan(gain) else round(gain, 4),
@@ -91,7 +93,7 @@ def _headlines(outcome: Outcome) -> list[str]:
         lines = [f"{counts[used[0]]:,} of {who} got {best}, and {counts[used[-1]]:,} got {worst}."]
     else:
         lines = [f"{counts[used[0]]:,} of {who} got {best}, and nobody did worse than {worst}."]
-    if outcome.assignment.proven:
+    if is_optimal(outcome.assignment):
         order = " with teams ahead of projects" * outcome.brief.settings.goals_first
         lines.append(f"No allocation{order} does better for {AIMS[outcome.brief.settings.objective]}.")
     if closed := _closed(outcome):
@@ -157,7 +159,7 @@ def add_comparison(
 
 def _first_marked(row: Row) -> Row:
     label, first, *rest = row
-    cell = first if isinstance(first, Cell) else Cell(first, Style(align="center"))
+    cell = first if isinstance(first, Cell) else Cell(first, CENTRED)
     return [label, Cell(cell.value, filled(cell.style, BAND)), *rest]
 
 
@@ -176,7 +178,7 @@ def _by_level(scale: Scale, counts: Sequence[Indices]) -> list[tuple[str, Indice
 def allocation_page(brief: Brief, catalogue: Catalogue, assignment: Assignment) -> Page:
     outcome = Outcome(brief, catalogue, assignment)
     names = [project.name for project in catalogue.projects]
-    report = Report("Allocation", [width_for(names, 190, 280), 110, 110, 110, 110, 380])
+    report = Report("Allocation", [width_for(names, 190, 260), width_for(names, 110, 200), 115, 70, 95, 360])
     report.say("Who got which project, and why", TITLE)
     for line in _headlines(outcome):
         report.say(line.replace(" The Allocation tab says why.", ""), LEAD)
@@ -217,16 +219,16 @@ def _add_disappointed(report: Report, outcome: Outcome) -> None:
     else:
         hint = "Worst off first. This tab shows students' answers, so do not share it with them."
         report.heading(f"{counted(len(missed), 'student')} missed their top choice", hint)
-        left, gap = replace(HEADER, align="left"), Cell(None, HEADER)
-        report.table(["Student", Cell("Placed on", left, 2), gap, "Which was", Cell("Why", left, 2), gap], [])
-    for student in missed:
-        project = outcome.projects[outcome.project_of[student]].name
-        cells = [Cell(students[student].shown, WRAPPED), Cell(project, WRAPPED, 2), Cell()]
-        cells += [
-            Cell(outcome.scale.labels[outcome.got[student]]),
-            Cell(outcome.why_missed(student), WRAPPED, 2),
+        rows: list[Row] = [
+            [
+                students[student].shown,
+                outcome.projects[outcome.project_of[student]].name,
+                Cell(outcome.scale.labels[outcome.got[student]], CENTRED),
+                Cell(outcome.why_missed(student), WRAPPED, 3),
+            ]
+            for student in missed
         ]
-        report.page.rows.append([*cells])
+        report.table(["Student", "Placed on", "Which was", Cell("Why", HEADER, 3)], rows)
     if silent := [students[n].shown for n in np.flatnonzero(~outcome.scale.answered)]:
         report.gap()
         report.say(f"Named no project, and took the places that were left: {listed(silent, 30)}.", HINT)

@@ -1,0 +1,203 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.capstones import rankings, simulate
+from formbot.errors import FormbotError
+from formbot.intake.rules import Rule
+from formbot.projects import formulation
+from formbot.projects.allocating import form, is_optimal
+from formbot.projects.solving import solve
+from formbot.projects.task import fresh_task
+from formbot.report.projects import figures
+from tests.projects.classes import (
+    X,
+    badness,
+    case,
+    every_allocation,
+    goal_misses,
+    lawful,
+    projects,
+    random_case,
+    room,
+    teams_of,
+)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_small_classes_equal_brute_force(seed):
+    brief, catalogue = random_case(seed)
+    scores = [badness(brief, teams) for teams in every_allocation(brief, catalogue)]
+    if not scores:
+        with pytest.raises(FormbotError, match=r"cannot|places? for|No project"):
+            form(brief, catalogue)
+        return
+    found = form(brief, catalogue)
+    assert lawful(brief, catalogue, teams_of(found))
+    assert badness(brief, teams_of(found)) == min(scores)
+    assert is_optimal(found)
+
+
+@pytest.mark.parametrize("seed", range(100, 120))
+def test_goals_first_equals_brute_force(seed):
+    brief, catalogue = random_case(seed, goals_first=True)
+    if options := list(every_allocation(brief, catalogue)):
+        found = teams_of(form(brief, catalogue))
+        assert lawful(brief, catalogue, found)
+        best = min((goal_misses(brief, teams), badness(brief, teams)) for teams in options)
+        assert (goal_misses(brief, found), badness(brief, found)) == best
+
+
+@pytest.mark.parametrize("objective", ["fair", "total", "first-choices"])
+def test_a_large_class_equals_the_hungarian_method(objective):
+    from scipy.optimize import linear_sum_assignment
+
+    ranks = rankings(np.random.default_rng(3), 300, 20, 4)
+    brief, catalogue = case(room(ranks), objective=objective)
+    level = np.nan_to_num(ranks, nan=5).astype(int) - 1
+    costs = {"fair": 301.0**level, "total": level, "first-choices": -(301.0 ** (4 - level))}[objective]
+    students, seats = linear_sum_assignment(costs.repeat(15, axis=1))
+    best = [(seat // 15, (student,)) for student, seat in zip(students, seats, strict=True)]
+    assert badness(brief, teams_of(form(brief, catalogue))) == badness(brief, best)
+
+
+@pytest.mark.parametrize(
+    ("students", "settings", "sizes", "hosted"),
+    [
+        (15, {}, {3}, {1}),
+        (17, {}, {3, 4}, {1}),
+        (12, {}, {4}, {0, 1}),
+        (36, {}, {3}, {2, 3}),
+        (24, {"team_size": (4, 4)}, {4}, {1, 2}),
+        (20, {"teams": 2}, {10}, {0, 1}),
+    ],
+)
+def test_without_limits_sizes_come_from_settings_and_projects_share_evenly(students, settings, sizes, hosted):
+    found = form(*case(room(simulate(np.random.default_rng(1), students, 5), "rating"), **settings))
+    counts = Counter(team.project for team in found.teams)
+    assert {len(team) for team in found.members()} == sizes
+    assert {counts[f"P{n}"] for n in range(5)} == hosted
+    assert [team.name for team in found.teams] == [f"Team {n + 1}" for n in range(len(found.teams))]
+    assert [team.project for team in found.teams] == sorted(team.project for team in found.teams)
+
+
+def test_the_even_share_gives_way_to_a_limit():
+    classroom = room([[1, 2, 3]] * 9, nda=[1] + [0] * 8)
+    found = form(*case(classroom, "Project,Eligible", "P0,NDA", "P1,", "P2,"))
+    assert Counter(projects(found)) == {"P1": 6, "P2": 3}
+    assert "P0 has 0 teams and P1 has 2 teams" in found.findings[0].problem
+
+
+def test_a_withdrawn_project_leaves_the_others_their_usual_sizes():
+    found = form(*case(room([[1, 2, 3]] * 6), "Project,Max", "P0,0", "P1,", "P2,"))
+    assert Counter(projects(found)) == {"P1": 3, "P2": 3}
+
+
+def test_one_limit_among_blanks_still_seats_everyone():
+    found = form(*case(room([[1, 2, 3]] * 20), "Project,Max", "P0,2", "P1,", "P2,"))
+    assert Counter(projects(found))["P0"] == 2
+    assert {len(team) for number, team in teams_of(found) if number} <= {3, 4}
+
+
+def test_those_who_did_not_answer_take_what_is_left():
+    found = form(*case(room([[X, X]] * 3 + [[1, 2]] * 3)))
+    assert projects(found) == ["P1"] * 3 + ["P0"] * 3
+
+
+def test_the_seed_and_not_the_alphabet_decides_between_equals():
+    winners = {projects(form(*case(room([[1, 2]] * 2), team_size=(1, 1), seed=seed)))[0] for seed in range(8)}
+    assert winners == {"P0", "P1"}
+
+
+def test_team_goals_break_ties():
+    classroom = room([[1, 1]] * 6, free=[[1, 0], [0, 1]] * 3)
+    assert {team for _, team in teams_of(form(*case(classroom)))} == {(0, 2, 4), (1, 3, 5)}
+
+
+def test_checks_says_when_goals_first_would_help():
+    classroom = room([[1, 2]] * 3 + [[2, 1]] * 3, avoids=((0, 1),))
+    found = form(*case(classroom))
+    assert projects(found) == ["P0"] * 3 + ["P1"] * 3
+    assert "from 1 to 0" in found.findings[0].problem
+    brief, catalogue = case(classroom, goals_first=True)
+    found = form(brief, catalogue)
+    assert found.team_of[0] != found.team_of[1]
+    assert figures(brief, catalogue, found)["total"] == 8
+
+
+def test_pins_to_teams_and_renames_give_the_names():
+    rules = [Rule("pin", (0,), team="Owls"), Rule("pin", (5,), team="Owls"), Rule("pin", (1,), team="Team 1")]
+    brief, catalogue = case(room([[1, 2, 3]] * 9), rules=rules)
+    found = form(replace(brief, renamed=(("Team 3", "Owls"),)), catalogue)
+    assert [found.teams[found.team_of[n]].name for n in (0, 5, 1)] == ["Owls", "Owls", "Team 1"]
+    assert {team.name for team in found.teams} == {"Team 1", "Team 2", "Owls"}
+    with pytest.raises(FormbotError, match='no team or project "Owls"'):
+        form(brief, catalogue)
+
+
+def test_teams_stay_in_sections_while_limits_span_them():
+    classroom = room([[1, 2]] * 6, sections=["A", "B"] * 3)
+    found = form(*case(classroom, "Project,Max", "P0,6", "P1,6"))
+    assert {team for _, team in teams_of(found)} == {(0, 2, 4), (1, 3, 5)}
+    assert (
+        projects(form(*case(classroom, "Project,Max", "P0,6", "P1,6", within_sections=False))) == ["P0"] * 6
+    )
+
+
+def test_groups_that_fit_a_project_but_not_its_teams_are_moved():
+    rules = [Rule("apart", pair) for pair in ((0, 1), (1, 2), (0, 2))]
+    found = form(*case(room([[1, 2]] * 4), "Project,Max,Teams", "P0,2,2", "P1,2,", rules=rules))
+    assert Counter(projects(found)) == {"P0": 3, "P1": 1}
+    assert len({*found.team_of[:3]}) == 3
+
+
+@pytest.mark.parametrize(
+    ("lines", "rules", "named", "innocent"),
+    [
+        (["Project,Max", "P0,2", "P1,3"], [], ["5 places for 6 students"], []),
+        (
+            ["Project,Min,Max,Must run,Eligible", "P0,3,6,yes,NDA", "P1,2,6,,"],
+            [],
+            ["P0 must run", "at least 3", "only to the 2 students"],
+            ["P1", "at most"],
+        ),
+        (
+            [],
+            [
+                Rule("together", (0, 1)),
+                Rule("apart", (4, 5)),
+                Rule("together", (1, 2)),
+                Rule("apart", (0, 2)),
+            ],
+            ["s0 and s1 together", "s1 and s2 together", "s0 and s2 apart"],
+            ["s4", "Settings"],
+        ),
+        ([], [Rule("together", (0, 1, 2, 3))], ["together", "2 teams of 3 (Settings)"], []),
+        (
+            ["Project,Supervisor,Supervisor max", "P0,Kim,5", "P1,Kim,"],
+            [],
+            ["Kim takes at most 5"],
+            ["Settings"],
+        ),
+        (["Project,Eligible", "P0,NDA", "P1,NDA"], [], ["open to s2, s3, s4 and s5"], []),
+    ],
+)
+def test_a_conflict_is_named_without_the_innocent(lines, rules, named, innocent):
+    with pytest.raises(FormbotError) as caught:
+        form(*case(room([[1, 2]] * 6, nda=[1, 1, 0, 0, 0, 0]), *lines, rules=rules))
+    assert all(words in str(caught.value) for words in named)
+    assert not any(words in str(caught.value) for words in innocent)
+
+
+def test_a_shortlisted_class_is_placed_and_not_called_optimal(monkeypatch):
+    monkeypatch.setattr(formulation, "MOST_OPTIONS", 100)
+    found = solve(fresh_task(*case(room(rankings(np.random.default_rng(0), 120, 40, 5)))), "fair")
+    assert set(np.bincount(found.team_of)) == {3}
+    assert not found.proven
+
+
+def test_the_same_class_gets_the_same_teams():
+    brief, catalogue = case(room(simulate(np.random.default_rng(5), 50), "rating"))
+    assert teams_of(form(brief, catalogue)) == teams_of(form(brief, catalogue))

@@ -1,0 +1,86 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.capstones import simulate
+from formbot.errors import FormbotError
+from formbot.intake.rules import Rule
+from formbot.projects.allocating import form
+from formbot.projects.comparing import compare
+from formbot.projects.reasons import Outcome
+from formbot.report.layout import Report
+from formbot.report.projects import add_comparison, allocation_page, figures, headlines
+from formbot.teams.brief import Assignment
+from tests.projects.classes import X, case, random_case, room
+
+
+def rows_of(page):
+    return {row[0].value: [cell.value for cell in row[1:]] for row in reversed(page.rows) if row}
+
+
+def test_figures_and_headlines():
+    brief, catalogue = case(room([[1, 2, X]] * 4 + [[X, X, X]]), "Project,Max", "P0,3", "P1,3", "P2,0")
+    found = form(brief, catalogue)
+    shown = json.loads(json.dumps(figures(brief, catalogue, found)))
+    assert shown["counts"] == {"1st choice": 3, "2nd choice": 1, "Not ranked": 0}
+    assert (shown["total"], shown["unanswered"], shown["closed"]) == (5, 1, ["P2"])
+    assert headlines(brief, catalogue, found) == [
+        "3 of 4 students who answered got their 1st choice, and nobody did worse than their 2nd choice.",
+        "No allocation does better for the worst-off.",
+        "1 of 3 projects did not run: P2. The Allocation tab says why.",
+    ]
+
+
+def test_the_comparison_is_stored_and_rescored_when_a_student_leaves():
+    ratings = simulate(np.random.default_rng(2), 18, 6)
+    brief, catalogue = case(room(ratings, "rating"))
+    found = form(brief, catalogue)
+    stored = json.loads(json.dumps(compare(brief, catalogue, found)))
+    for first in (0, 1):
+        classroom = replace(room(ratings[first:], "rating"), students=brief.classroom.students[first:])
+        report, now = Report("Metrics", [230] + [100] * 6), Assignment(found.teams, found.team_of[first:])
+        add_comparison(report, replace(brief, classroom=classroom), catalogue, now, stored)
+        rows = rows_of(report.done())
+        assert rows["Students"] == ["In use", "Fair", "Total", "First choices", "Kropko"]
+        assert np.sum([rows[f"Rated {n}"] for n in range(1, 6)], axis=0).tolist() == [18 - first] * 5
+        assert rows["Sum of ratings"][0] == rows["Sum of ratings"][1]
+        assert rows["P0"][0] == pytest.approx(ratings[first:, 0].mean())
+
+
+@pytest.mark.parametrize(
+    ("lines", "rules", "reason"),
+    [
+        (["Project,Max", "P0,3", "P1,4"], [], "P0 is full (3 places, and a top choice of 4). A swap would"),
+        (["Project,Max,Eligible", "P0,4,NDA", "P1,4,"], [], 'P0 is only for "NDA".'),
+        (
+            ["Project,Min,Max", "P0,5,6", "P1,1,4"],
+            [],
+            "P0 did not run. It was a top choice of 4 students, and",
+        ),
+        (["Project,Max,Supervisor,Supervisor max", "P0,4,Kim,3", "P1,4,,"], [], "Kim, has 3 students and"),
+        (["Project,Max,Must run", "P0,4,", "P1,4,yes"], [], "P0 has room, but P1 must run."),
+        (["Project,Min,Max,Must run", "P0,1,4,", "P1,2,4,yes"], [], "Team 2 would fall below 2 without them"),
+        (["Project,Max", "P0,4", "P1,4"], [Rule("pin", (0,), "Rules!A2", project="P1")], "Pinned to P1"),
+        (["Project,Max", "P0,4", "P1,4"], [Rule("apart", (0, 1))], "a rule keeps them apart from"),
+    ],
+)
+def test_each_missed_first_choice_has_its_reason(lines, rules, reason):
+    brief, catalogue = case(room([[1, 2]] * 4, nda=[0, 1, 1, 1]), *lines, rules=rules)
+    page = allocation_page(brief, catalogue, form(brief, catalogue))
+    whys = [row[-1] for name, row in rows_of(page).items() if name in ("s0", "s1", "s2", "s3")]
+    assert whys
+    assert all(reason in why for why in whys)
+    assert len(page.charts) == 1
+
+
+@pytest.mark.parametrize("seed", range(200, 230))
+def test_in_a_fresh_allocation_something_stands_in_the_way_of_each_first_choice(seed):
+    brief, catalogue = random_case(seed)
+    try:
+        outcome = Outcome(brief, catalogue, form(brief, catalogue))
+    except FormbotError:
+        return
+    for student in outcome.disappointed:
+        assert "you can move them" not in outcome.why_missed(student)
