@@ -9,13 +9,15 @@ import json
 import logging
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
+from formbot.service import worker
 from formbot.workbook.google.client import READ_TIMEOUT, WRITE_TIMEOUT
 from tests.fake_google import FakeGoogle
 from tests.fake_google.service import NoReply
 from tests.fake_google.transports import in_process
 from tests.service.crowd import crowd
-from tests.service.simulation import Simulation
+from tests.service.simulation import Simulation, without_comparisons
 
 LATENCY = {"read": 0.3, "drive": 0.3, "write": 2.0}  # seconds; assumed, not measured
 
@@ -27,11 +29,16 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--restart", action="store_true", help="restart four minutes before the deadline")
     parser.add_argument("--hang", action="store_true", help="a request that times out takes its full time")
+    parser.add_argument("--quick", action="store_true", help="no workers or comparisons; work takes no time")
     given = parser.parse_args()
     logging.disable()
+    if given.quick:
+        without_comparisons().start()
+    # Each worker imports the main module again, which for this one is slow unless it is loaded already.
+    patch.object(worker, "PRELOADED", (*worker.PRELOADED, "benchmarks.service")).start()
 
     google = FakeGoogle()
-    sim = Simulation(google, charge_work=True)
+    sim = Simulation(google, charge_work=not given.quick)
     answer = google.handle
 
     def slowly(verb: str, url: str, *rest: object) -> object:
@@ -50,10 +57,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, in_process(google), sim.running():
         key = Path(folder, "key.json")
         key.write_text(json.dumps(google.key()), encoding="utf-8")
-        options = {"seed": given.seed, "restart": given.restart, "credentials": key, "run": None}
+        options = {"seed": given.seed, "restart": given.restart, "credentials": key}
+        options |= {} if given.quick else {"run": None}
         figures = crowd(sim, given.spreadsheets, given.with_deadline, **options)
     for name, figure in figures.items():
-        print(f"{name:42}{figure:8,.0f}")
+        print(f"{name:48}{figure:8,.0f}")
 
 
 if __name__ == "__main__":

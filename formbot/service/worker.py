@@ -32,8 +32,8 @@ Ask = Callable[..., Any]
 Runner = Callable[[str, float, Ask], Result]
 
 LONGEST_THOUGHT = 20 * 60  # seconds between two requests
-# Imported once, by the process that workers are forked from. Between them they bring in what is slow.
-PRELOADED = ("formbot.service.worker", "formbot.teams.forming", "formbot.analysis.comparing", "typer")
+# Imported once, by the process that workers are forked from: over a second that each would otherwise pay.
+PRELOADED = (__name__, "typer", "babel.dates", "sklearn.cluster", "sklearn.mixture")
 # Starting a process polls all the others, so none may be closed meanwhile.
 _processes = threading.Lock()
 

@@ -2,14 +2,11 @@ import logging
 
 import pytest
 
-from formbot.pipeline.comparing import Compared
-from tests.service.simulation import Simulation
+from tests.service.simulation import Simulation, without_comparisons
 
 
 @pytest.fixture
-def sim(google, monkeypatch, caplog):
-    """The comparison tabs are most of a run's cost, and the service knows nothing of them."""
-    monkeypatch.setattr("formbot.pipeline.pages.compared", lambda *args, **options: Compared([]))
+def sim(google, caplog):
     caplog.set_level(logging.INFO, "formbot")
-    with Simulation(google).running() as simulation:
+    with without_comparisons(), Simulation(google).running() as simulation:
         yield simulation

@@ -57,10 +57,12 @@ def crowd(sim, spreadsheets, with_deadline, *, seed=0, restart=False, **options)
     return {
         "wrong": sum(not is_right(n) for n in range(spreadsheets)),
         "doubled tabs": sum("(formbot" in title for book in books for title in book.titles),
-        "seconds to the last final teams": max(final_writes(google, books[n])[0].time for n in urgent)
+        "seconds from deadline to last final teams": max(
+            final_writes(google, books[n])[0].time for n in urgent
+        )
         - deadline,
         "seconds until all had tabs": first_tabs,
-        "seconds until all late answers were in": settled,
+        "seconds from deadline to last late answer": settled,
         "writes once settled": len(google.writes) - writes,
         "requests to Sheets": len(asked),
         "failed on purpose": sum(call.fault is not None for call in asked),

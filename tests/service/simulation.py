@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
+from formbot.pipeline.comparing import Compared
 from formbot.service.clock import Clock, Stopping
 from formbot.service.discovery import Scope
 from formbot.service.watching import Service
@@ -142,6 +143,11 @@ class Simulation:
                 yield self
             finally:
                 self.clock.stop()
+
+
+def without_comparisons():
+    """The comparison tabs are most of a run's cost, and the service knows nothing of them."""
+    return patch("formbot.pipeline.pages.compared", lambda *args, **options: Compared([]))
 
 
 def typed_time(book, moment):

@@ -9,5 +9,7 @@ def test_a_crowd_ends_right_and_its_deadlines_come_first(sim):
     assert figures["refused for quota"] == figures["writes once settled"] == 0
     assert figures["failed on purpose"] > figures["requests to Sheets"] / 20
     assert (
-        figures["seconds to the last final teams"] < 300 < figures["seconds until all late answers were in"]
+        figures["seconds from deadline to last final teams"]
+        < 300
+        < figures["seconds from deadline to last late answer"]
     )
