@@ -132,7 +132,7 @@ def all_pages(account: Account, *, afresh: bool) -> tuple[list[Page], list[Findi
     comparisons = compared(situation.request, inputs, decision, afresh=afresh)
     situation.request.progress("Writing the tabs")
     findings = account.findings(comparisons.findings)
-    columns = team_columns(account.placed, inputs.rows, state.columns)
+    columns = team_columns(account.placed, inputs.rows, state.columns, final=state.final)
     pages = [
         teams_page(account.placed, inputs.rows, columns, inputs.state.current, afresh=afresh),
         summary_page(account.scores, account.notices, account.headlines, decision.version, state.people),

@@ -128,6 +128,7 @@ class Situation:
                 content(tab)
                 for tab in (*self.snapshot.sources, *map(self.snapshot.marked, ("Roster", "Projects")))
             ]
+        inputs.append(digest([teams.header_line < 0, sorted(teams.columns)]))
         due = not self.state.final and self.may_be_final
         marked = sorted(tab.role for tab in self.snapshot.tabs if tab.role and tab.role != HISTORY)
         return digest(

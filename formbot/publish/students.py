@@ -53,9 +53,7 @@ def public_page(table: list[list[str]], destination: Snapshot) -> Page:
     for band, (_, team) in enumerate(groupby(body, lambda row: row[0])):
         style = Style(fill=BAND if band % 2 else None, number="@")
         for row in team:
-            cells = dict.fromkeys(grid.columns, Cell()) | {
-                c: Cell(t, style) for c, t in zip(header, row, strict=True)
-            }
+            cells = {column: Cell(text, style) for column, text in zip(header, row, strict=True)}
             rows.append(Row(cells, lines[row[1]].pop() if lines[row[1]] else None))
     teamless = {column: Cell() for column in COLUMNS if column != "Name"}
     spare = [Row(teamless, line) for left in lines.values() for line in left if grid.has_additions(line)]

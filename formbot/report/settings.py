@@ -9,7 +9,7 @@ from formbot.report.layout import BAND, HINT, INPUT, WRAPPED, filled
 from formbot.report.shared_table import Column, Row, SharedTable
 from formbot.workbook.page import Cell, Dropdown, Page, Style
 
-COLUMNS = {"Setting": Column("Setting", 190), "Value": Column("Value", 260), "Help": Column("Help", 560)}
+COLUMNS = {"Setting": Column("Setting", 190), "Value": Column("Value", 320), "Help": Column("Help", 560)}
 NAME = Style(bold=True)
 # As text, or a spreadsheet would turn a size of 3-5 into a date.
 TYPED = Style(fill=INPUT, number="@", wrap=True)

@@ -23,14 +23,15 @@ class Column:
 class SharedTable:
     def __init__(self, role: str, grid: Grid, columns: Mapping[str, Column]) -> None:
         self.grid, self.columns = grid, columns
-        width = grid.width
         # Columns never shift past the instructor's, whose formulas may point at them.
-        untouched = width <= len(grid.columns) and columns.keys() != grid.columns.keys()
-        self.at = {} if untouched and grid.header_line <= 0 else dict(grid.columns)
-        self.width = width if self.at or not untouched else 0
-        for name in columns:
-            if name not in self.at:
-                self.at[name], self.width = self.width, self.width + 1
+        only_ours = grid.width <= len(grid.columns) and grid.header_line <= 0
+        self.at = {} if only_ours and columns.keys() != grid.columns.keys() else dict(grid.columns)
+        start = grid.width if self.at or not only_ours else 0
+        self.at |= {name: n for n, name in enumerate((c for c in columns if c not in self.at), start)}
+        self.width = max(grid.width, max(self.at.values()) + 1)
+        # Where each column's cells are now. One that formbot no longer needs is emptied.
+        self.origin = {column: column for column in range(grid.width) if column not in grid.columns.values()}
+        self.origin |= {self.at[name]: grid.columns[name] for name in columns.keys() & grid.columns.keys()}
         self.top = max(0, grid.header_line)
         self.page = Page(role, widths=[0] * self.width, frozen_rows=self.top + 1)
         for name, column in columns.items():
@@ -54,13 +55,10 @@ class SharedTable:
         return Strip(self.at[name], range(self.top + 1 + rows.start, self.top + 1 + rows.stop))
 
     def _cells(self, row: Row) -> list[Cell | Kept]:
-        # A column of formbot's may have moved; any other is where it was.
-        origin = {column: self.grid.columns.get(name) for name, column in self.at.items()}
-        cells: list[Cell | Kept] = []
-        for column in range(self.width):
-            source = origin.get(column, column)
-            cells.append(Cell() if row.line is None or source is None else Kept(row.line, source))
-        for name, cell in row.cells.items():
-            if name in self.at:
-                cells[self.at[name]] = cell
+        cells: list[Cell | Kept] = [
+            Kept(row.line, self.origin[column]) if row.line is not None and column in self.origin else Cell()
+            for column in range(self.width)
+        ]
+        for name in row.cells.keys() & self.columns.keys():
+            cells[self.at[name]] = row.cells[name]
         return cells

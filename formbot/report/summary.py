@@ -38,7 +38,7 @@ def summary_page(
     people: Mapping[str, Person],
 ) -> Page:
     measures = _measures(scores)
-    report = Report("Summary", [150, 320, 200, *[88] * max(1, len(measures))])
+    report = Report("Summary", [130, 360, 170, *[80] * max(1, len(measures))])
     for notice in notices:
         report.say(notice, filled(LEAD, WARN))
     report.say(scores.title(), TITLE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from formbot.intake.table import fold
-from formbot.report.layout import BAND, GREY, width_for
+from formbot.report.layout import BAND, GREY, WARN, width_for
 from formbot.report.scores import Scores
 from formbot.report.shared_table import Column, Row, SharedTable
 from formbot.term.rows import COLUMNS, Rows
@@ -14,7 +14,6 @@ from formbot.workbook.base import free_title
 from formbot.workbook.page import Cell, Page, Style
 
 NOT_IN_CLASS = "Not in the class"
-PREVIEW = "Preview"
 
 
 @dataclass(frozen=True)
@@ -47,16 +46,20 @@ def placements(scores: Scores, version: Version) -> list[Placement]:
     return sorted(found, key=lambda row: (row.team, fold(row.cells["Name"])))
 
 
-def team_columns(placed: Sequence[Placement], rows: Rows, before: Mapping[str, str]) -> dict[str, str]:
+def team_columns(
+    placed: Sequence[Placement], rows: Rows, before: Mapping[str, str], *, final: bool
+) -> dict[str, str]:
     """formbot's columns and their titles, which give way to any that the instructor has taken."""
     grid = rows.grid
     header = grid.tab.rows[grid.header_line] if grid.header_line >= 0 else []
     theirs = [title for column, title in enumerate(header) if column not in grid.columns.values()]
-    always = ("Team", "Name", "ID", "Pinned")
+    needed = {"Team", "Name", "ID", "Pinned", *grid.columns}
+    needed |= {name for row in placed for name, text in row.cells.items() if text}
+    needed = needed - {"Preview"} if final else needed | {"Preview"}
     return {
         name: before.get(name, name) if name in grid.columns else free_title(name, theirs)
         for name in COLUMNS
-        if name in always or name in grid.columns or any(row.cells[name] for row in placed)
+        if name in needed
     }
 
 
@@ -70,7 +73,7 @@ def teams_page(
 ) -> Page:
     grid = rows.grid
     widths = {
-        c: width_for([title, *(row.cells.get(c, "") for row in placed)], 80, 480)
+        c: width_for([title, *(row.cells.get(c, "") for row in placed)], 90, 480)
         for c, title in columns.items()
     }
     table = SharedTable("Teams", grid, {name: Column(title, widths[name]) for name, title in columns.items()})
@@ -84,12 +87,13 @@ def teams_page(
                 name: Cell(text or None, bold if name == "Team" else plain)
                 for name, text in row.cells.items()
             }
-            cells["Pinned"] = Cell(row.pinned, Style(fill=fill, align="left"))
+            cells["Pinned"] = Cell(row.pinned or None, Style(fill=fill, align="center"))
+            cells["Preview"] = Cell("May change", Style(italic=True, fill=WARN))
             body.append(Row(cells, rows.line_of.get(row.key)))
     # Those who left keep their row for as long as it holds anything of the instructor's.
     keys = {row.key for row in placed}
     gone = [line for key, line in rows.line_of.items() if key not in keys]
-    teamless = {"Team": Cell(), "Project": Cell(), "Meets": Cell(), "Pinned": Cell()}
+    teamless = dict.fromkeys(("Team", "Project", "Meets", "Pinned", "Preview"), Cell())
     left = teamless | {"Meets": Cell(NOT_IN_CLASS, Style(italic=True, colour=GREY))}
     spare = [Row(left, line) for line in gone if grid.has_additions(line)]
     spare += [Row(teamless, line) for line in rows.doubles if grid.has_additions(line)]

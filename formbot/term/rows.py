@@ -11,7 +11,7 @@ from formbot.intake.table import fold
 from formbot.term.state import Person, State, Version
 from formbot.workbook.base import Tab
 
-COLUMNS = ("Team", "Name", "ID", "Email", "Section", "Project", "Meets", "Pinned")
+COLUMNS = ("Team", "Name", "ID", "Email", "Section", "Project", "Meets", "Pinned", "Preview")
 IDENTIFYING = ("ID", "Email", "Name")
 
 

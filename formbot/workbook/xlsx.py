@@ -5,7 +5,11 @@ from typing import Any
 
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.chart import BarChart, LineChart, Reference, ScatterChart
+from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.series_factory import SeriesFactory
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.text import CharacterProperties
 from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -161,9 +165,13 @@ def _chart(sheet: Any, chart: Chart) -> Any:
     drawn.x_axis.title, drawn.y_axis.title = chart.domain_title or None, chart.value_title or None
     # Excel hides the axes, and prints titles over the plot, unless told otherwise.
     for axis in (drawn.x_axis, drawn.y_axis):
-        axis.delete, axis.tickLblPos = False, "low" if chart.kind == "scatter" else "nextTo"
+        axis.delete, axis.tickLblPos = False, "nextTo" if chart.kind == "bar" else "low"
+        if axis.majorGridlines:
+            axis.majorGridlines = ChartLines(GraphicalProperties(ln=LineProperties(solidFill="DDE2E8")))
     for title in filter(None, (drawn.title, drawn.x_axis.title, drawn.y_axis.title)):
         title.overlay = False
+        size = 1200 if title is drawn.title else 1000
+        title.tx.rich.p[0].pPr.defRPr = CharacterProperties(sz=size, b=title is drawn.title)
     if len(chart.series) == 1:
         drawn.legend = None
     drawn.width, drawn.height = chart.width * CENTIMETRES_PER_PIXEL, chart.height * CENTIMETRES_PER_PIXEL

@@ -1,0 +1,36 @@
+import pytest
+
+from formbot.pipeline.comparing import Compared
+from formbot.survey.demo import simulate
+from tests.course import GoogleCourse, LocalCourse
+
+CLASS = simulate(40, seed=3)
+
+
+@pytest.fixture(autouse=True)
+def without_comparisons(request, monkeypatch):
+    """They take most of a run's time, and only tests marked `whole` look at them."""
+    if not request.node.get_closest_marker("whole"):
+        monkeypatch.setattr("formbot.pipeline.pages.compared", lambda *_, **__: Compared([]))
+
+
+@pytest.fixture(params=["local", "google"])
+def enrol(request):
+    """Makes a class from rows, in each kind of workbook."""
+    if request.param == "local":
+        return LocalCourse
+    google = request.getfixturevalue("google")
+    return lambda rows: GoogleCourse(google, rows)
+
+
+@pytest.fixture
+def course(enrol):
+    """Sixteen students, already in four teams."""
+    course = enrol(CLASS[:17])
+    course.do("run")
+    return course
+
+
+@pytest.fixture
+def late():
+    return CLASS[17:]

@@ -1,0 +1,119 @@
+from pathlib import Path
+
+import pytest
+from openpyxl import Workbook, load_workbook
+
+from tests.course import NAME, GoogleCourse, LocalCourse, read_csv, write_csv
+from tests.term.conftest import CLASS
+
+
+def test_a_copy_for_students_holds_only_teams_names_and_times(course):
+    expected = [["Team", "Name", "Meets"], *([r["Team"], r["Name"], r["Meets"]] for r in course.records())]
+    for _ in range(2):
+        course.do("publish", "--to", "students.csv")
+        course.do("publish", "--to", "students.xlsx")
+    assert read_csv("students.csv") == expected
+    book = load_workbook("students.xlsx")
+    assert book.sheetnames == ["Teams"]
+    assert [list(row) for row in book["Teams"].values] == expected
+
+
+def test_publishing_makes_a_preview_final_as_it_stands(enrol):
+    course = enrol(CLASS[:9])
+    course.do("run", "--deadline", "2999-01-01")
+    before = course.team_of()
+    assert course.do("publish", "--to", "students.csv")["final"] is True
+    assert course.team_of() == before
+
+
+def test_nothing_that_formbot_did_not_write_is_overwritten(course):
+    write_csv("marks.csv", [["Team", "Name", "Meets"], ["mine", "mine", "mine"]])
+    Workbook().save("marks.xlsx")
+    for name in ("marks.csv", "marks.xlsx"):
+        before = Path(name).read_bytes()
+        assert "never overwrites" in course.refused("publish", "--to", name)
+        assert Path(name).read_bytes() == before
+
+
+def test_the_class_itself_is_no_place_to_publish(course):
+    own = getattr(course, "out", course.source)
+    assert "students must not see" in course.refused("publish", "--to", own)
+
+
+def test_ids_are_never_published():
+    course = LocalCourse(
+        [["Student ID", *CLASS[0][3:]], *([f"00{n}", *row[3:]] for n, row in enumerate(CLASS[1:9]))]
+    )
+    course.do("run")
+    assert "roster" in course.refused("publish", "--to", "students.csv")
+    assert not Path("students.csv").exists()
+
+
+def test_text_stays_text_in_every_export():
+    course = LocalCourse([CLASS[0], [*CLASS[1][:NAME], "=1+1", *CLASS[1][3:]], *CLASS[2:9]])
+    course.do("run")
+    course.do("publish", "--to", "students.csv")
+    course.do("publish", "--to", "students.xlsx")
+    assert "'=1+1" in [row[1] for row in read_csv("students.csv")]
+    cells = [cell for cell in load_workbook("students.xlsx")["Teams"]["B"] if cell.value == "=1+1"]
+    assert [cell.data_type for cell in cells] == ["s"]
+
+
+def test_a_google_destination_must_be_shared_and_keeps_its_own_tabs(google):
+    course = GoogleCourse(google, CLASS[:9])
+    course.do("run")
+    assert "@" in course.refused("publish", "--to", google.create(role=None).url)
+    board = google.create([["Welcome"]], tab="Teams")
+    course.do("publish", "--to", board.url)
+    assert board["Teams"].values() == [["Welcome"]]
+    assert {row["Name"]: row["Team"] for row in board["Teams (formbot)"].records()} == course.team_of()
+
+
+def test_the_action_publishes_only_to_the_same_owner(google):
+    course = GoogleCourse(google, CLASS[:9])
+    course.do("run")
+    course.choose("Action", "publish")
+    for elsewhere in (google.create(tab="Sheet1", owner="other@example.edu").url, "students.csv"):
+        course.choose("Publish to", elsewhere)
+        assert "Publish to" in course.refused("run")
+    board = google.create(tab="Sheet1")
+    course.choose("Publish to", board.url)
+    course.do("run")
+    assert len(board["Teams"].records()) == 8
+
+
+def test_checks_warns_when_anyone_can_read_the_answers(google):
+    course = GoogleCourse(google, CLASS[:9])
+    course.do("run")
+    course.book.share_by_link()
+    course.do("run")
+    assert "open to anyone with the link" in course.records("Checks")[0]["Problem"]
+
+
+@pytest.mark.parametrize(
+    ("lms", "header", "first_id"),
+    [
+        ("canvas", ["group_name", "canvas_user_id"], "100"),
+        ("moodle", ["username", "course1", "group1"], "user0"),
+        ("blackboard", ["Group Code", "User Name"], "user0"),
+    ],
+)
+def test_group_files_use_the_rosters_ids_and_name_who_is_skipped(lms, header, first_id):
+    course = LocalCourse(CLASS[:9])
+    roster = [[row[NAME], f"10{n}", f"A0{n}", f"user{n}", row[1]] for n, row in enumerate(CLASS[1:8])]
+    course.do(
+        "run",
+        "--roster",
+        write_csv("r.csv", [["Student", "ID", "SIS User ID", "Username", "Email"], *roster]),
+    )
+    result = course.do("publish", "--lms", lms, "--to", "groups.csv", "--course", "CS1")
+    top, *rows = read_csv(result["published"][-1])
+    assert (top, len(rows)) == (header, 7)
+    assert CLASS[8][NAME] in " ".join(result["summary"])
+    titles = {row[0]: row[1] for row in read_csv("groups.csv")} if lms == "blackboard" else {}
+    row = next(row for row in rows if first_id in row)
+    assert course.team_of()[CLASS[1][NAME]] in [titles.get(cell, cell) for cell in row]
+
+
+def test_a_group_file_needs_a_roster(course):
+    assert "roster" in course.refused("publish", "--lms", "canvas")
