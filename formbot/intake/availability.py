@@ -9,9 +9,10 @@ import numpy as np
 from formbot.arrays import Bools
 from formbot.errors import Finding
 from formbot.intake.classroom import Availability, Use
-from formbot.intake.columns import Respondents, counted, listed
+from formbot.intake.columns import Respondents
 from formbot.intake.slots import Ticks
 from formbot.intake.times import DAY, DAY_NAMES, Slot, Time, span_label
+from formbot.words import counted, listed
 
 BREAK = 10  # minutes between two slots that still make one meeting
 STEP = 15  # minutes; every time zone is a whole number of these from UTC
@@ -19,19 +20,19 @@ MOST_TIMES = 48  # in a day; times typed freely are rounded to half hours beyond
 
 
 def read_availability(
-    asked: Sequence[tuple[Ticks, Use]], who: Respondents, offsets: Sequence[int | None], minutes: int | None
+    asked: Sequence[Ticks], who: Respondents, offsets: Sequence[int | None], minutes: int | None
 ) -> tuple[Availability | None, list[Finding]]:
     """`offsets` are the students' minutes from UTC, if they answered in their own time."""
     findings = [
         finding
-        for ticks, _ in asked
+        for ticks in asked
         for finding in who.unread(ticks.column, ticks.column.answers.keys() - ticks.slots, "days or times")
     ]
     # Days alone, times alone, and days with times each narrow down the others.
-    kinds: dict[tuple[bool, bool], list[tuple[Ticks, Use]]] = {}
-    for _, group in groupby(asked, key=lambda item: item[0].column.stem):
+    kinds: dict[tuple[bool, bool], list[Ticks]] = {}
+    for _, group in groupby(asked, key=lambda ticks: ticks.column.stem):
         question = list(group)
-        slots = [slot for ticks, _ in question for slot in _mentioned(ticks)]
+        slots = [slot for ticks in question for slot in ticks.mentioned]
         kind = any(day is not None for day, _ in slots), any(time for _, time in slots)
         kinds.setdefault(kind, []).extend(question)
     blank = kinds.pop((False, False), [])
@@ -50,7 +51,7 @@ def read_availability(
         free[~known] = True
         as_asked, labels = free, [_label(slot) for slot in slots]
     if (never := np.flatnonzero(known & ~free.any(axis=1))).size:
-        places = [who.place(student, asked[0][0].column) for student in never]
+        places = [who.place(int(student), asked[0].column) for student in never]
         problem = f"{counted(len(places), 'student')} can meet at none of the times: {listed(places)}."
         findings.append(Finding(places[0], problem, "Ask them when they can meet.", "Treated as unknown."))
         known[never], free[never], as_asked[never] = False, True, True
@@ -58,7 +59,7 @@ def read_availability(
     if minutes and not runs:
         problem = f"The form offers no stretch of {minutes} minutes, the meeting length in Settings."
         done = "Counted each of its times as long enough."
-        findings.append(Finding(asked[0][0].column.place, problem, "Shorten or clear the setting.", done))
+        findings.append(Finding(asked[0].column.place, problem, "Shorten or clear the setting.", done))
     runs = runs or [[n] for n in range(len(slots))]
     days = [slots[run[0]][0] for run in runs]
     availability = Availability(
@@ -74,21 +75,17 @@ def read_availability(
     return availability, findings
 
 
-def _mentioned(ticks: Ticks) -> list[Slot]:
-    return list(dict.fromkeys(ticks.offered + [slot for found in ticks.slots.values() for slot in found]))
-
-
 class _Part:
     """The questions of one kind, as a student by slot table."""
 
-    def __init__(self, asked: Sequence[tuple[Ticks, Use]], who: Respondents) -> None:
+    def __init__(self, asked: Sequence[Ticks], who: Respondents) -> None:
         self.slots = _offered(asked)
         shape = (len(who.rows), len(self.slots))
         ticked = {Use.FREE: np.zeros(shape, bool), Use.BUSY: np.zeros(shape, bool)}
         answered = {Use.FREE: np.zeros(shape[0], bool), Use.BUSY: np.zeros(shape[0], bool)}
-        for ticks, use in asked:
-            use = Use.FREE if ticks.is_worded else use
-            covers = {slot: _covered(slot, self.slots) for slot in _mentioned(ticks)}
+        for ticks in asked:
+            use = Use.BUSY if ticks.busy else Use.FREE
+            covers = {slot: _covered(slot, self.slots) for slot in ticks.mentioned}
             table = np.zeros((len(ticks.slots) + 1, shape[1]), bool)
             for code, found in enumerate(ticks.slots.values(), 1):
                 table[code, [n for slot in found for n in covers[slot]]] = True
@@ -111,18 +108,18 @@ class _Part:
         return free | ~spoken
 
 
-def _offered(asked: Sequence[tuple[Ticks, Use]]) -> list[Slot]:
+def _offered(asked: Sequence[Ticks]) -> list[Slot]:
     """The slots that the form offers, as far as the answers show them, in the week's order."""
     times_on: dict[int | None, dict[Time, None]] = {}
-    for _, group in groupby(asked, key=lambda item: item[0].column.stem):
+    for _, group in groupby(asked, key=lambda ticks: ticks.column.stem):
         question = list(group)
-        slots = [slot for ticks, _ in question for slot in _mentioned(ticks)]
+        slots = [slot for ticks in question for slot in ticks.mentioned]
         days = {day for day, _ in slots} - {None}
         all_times = dict.fromkeys(time for _, time in slots if time)
-        is_busy = question[0][1] is Use.BUSY and not question[0][0].is_worded
-        if is_busy and days and not question[0][0].offered:
+        is_busy = question[0].busy
+        if is_busy and days and not question[0].offered:
             days |= set(range(5))  # a weekday on which nobody is busy never shows in the answers
-        is_grid = is_busy or any(day is None or not time for t, _ in question for day, time in t.offered)
+        is_grid = is_busy or any(day is None or not time for t in question for day, time in t.offered)
         for day in days or {None}:
             own = {time: None for on, time in slots if time and on in (day, None)}
             times_on.setdefault(day, {}).update(all_times if is_grid else own)
@@ -186,7 +183,7 @@ def _on_class_clock(
         fine[shifts == shift] = np.roll(fine[shifts == shift], shift, axis=1)
     changes = np.flatnonzero((fine != np.roll(fine, 1, axis=1)).any(axis=0))
     size = max(2, int(np.gcd.reduce([*changes, 60 // STEP])))
-    moved = fine.reshape(len(free), -1, size).all(axis=2)
+    moved: Bools = np.all(fine.reshape(len(free), -1, size), axis=2)
     kept = np.flatnonzero(moved.any(axis=0)) if moved.any() else np.arange(moved.shape[1])
     starts = [divmod(int(n) * size * STEP, DAY) for n in kept]
     spans = [(day, start, start + size * STEP) for day, start in starts]

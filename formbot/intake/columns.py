@@ -12,10 +12,11 @@ from formbot.intake import words
 from formbot.intake.classroom import Use
 from formbot.intake.cues import LONGEST_TEXT
 from formbot.intake.table import Table, fold
+from formbot.words import counted, listed
 from formbot.workbook.base import column_letters
 
 LABEL_LENGTH = 40
-LISTED = 8
+
 _GRID_ROW = re.compile(r"(.*?) ?\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _LEAD_IN = re.compile(
@@ -72,7 +73,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Guess:
-    """A column's use. `doubt` is a question for the instructor, asked while the column stays unused."""
+    """A column's use. `doubt` is what Checks asks the instructor to do, while the column stays unused."""
 
     use: Use
     reading: str = ""
@@ -129,12 +130,13 @@ def shorten(text: str, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def listed(items: Sequence[str], most: int = LISTED) -> str:
-    return "; ".join(items[:most]) + (f"; and {len(items) - most:,} more" if len(items) > most else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def shared_ends(texts: Sequence[str]) -> tuple[int, int]:
+    """How many words all the texts start with, and how many they end with."""
+    split = [text.split() for text in texts]
+    room = max(0, min(map(len, split)) - 1)
+    start = next((n for n in range(room) if len({parts[n] for parts in split}) > 1), room)
+    room -= start
+    return start, next((n for n in range(room) if len({parts[-1 - n] for parts in split}) > 1), room)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from itertools import islice
 
 from formbot.errors import Finding, Severity
 from formbot.intake.classroom import Use
-from formbot.intake.columns import Column, Guess, counted, listed, read_columns, shorten
+from formbot.intake.columns import Column, Guess, read_columns, shorten
 from formbot.intake.detect import SENSITIVE, detect
 from formbot.intake.overrides import Override, read_overrides
 from formbot.intake.scales import Scale, ordered_scale, read_scales
 from formbot.intake.table import Table
 from formbot.intake.times import Week
 from formbot.intake.words import GPA
+from formbot.words import counted, listed
 from formbot.workbook.base import Tab
 
 
@@ -88,13 +89,11 @@ def _doubts(items: Sequence[Item]) -> Iterator[Finding]:
     for guess, columns in groups.items():
         titles = listed([f'"{shorten(stem)}"' for stem in dict.fromkeys(column.stem for column in columns)])
         if guess is SENSITIVE:
-            remedy = f'So that nobody is the only one of their kind in a team, choose "{Use.DONT_ISOLATE}" in Questions.'
+            remedy = f'To leave nobody alone of their kind, choose "{Use.DONT_ISOLATE}" in Questions.'
             yield Finding(
                 columns[0].place, f"Personal questions: {titles}.", remedy, "Left unused.", Severity.NOTE
             )
         else:
             problem = f"{titles}: {guess.reading}."
             done = f"Left {counted(len(columns), 'question')} unused."
-            yield Finding(
-                columns[0].place, problem, f"In Questions: {guess.doubt[0].lower()}{guess.doubt[1:]}", done
-            )
+            yield Finding(columns[0].place, problem, f"In Questions, {guess.doubt}.", done)

@@ -13,10 +13,12 @@ from formbot.intake.names import email_key, id_key, is_placeholder, name_key
 from formbot.intake.table import Table, fold, parse_number
 from formbot.intake.timestamps import parse_timestamp, read_timestamps
 
-_OWN = Cue("your name, your full, your first, your last, your email, your e mail, your id, your student")
+_OWN = Cue("""
+    your name, your full, your first, your last, your email, your e mail, your id, your student
+""")
 _OTHERS = Cue("""
-    teammate*, team mate*, team member*, group member*, partner*, classmate*, friend*, work with, anyone, someone
-    people, students, avoid, peer*, *partner, compañer*, colega*, coéquipier*, binôme, compagn*
+    teammate*, team mate*, team member*, group member*, partner*, classmate*, friend*, work with, anyone
+    someone, people, students, avoid, peer*, *partner, compañer*, colega*, coéquipier*, binôme, compagn*
 """)
 
 

@@ -6,58 +6,64 @@ from formbot.intake import words
 from formbot.intake.cues import NOT, Cue
 
 _STRONGLY = Cue("""
-    strongly, completely, totally, fully, extremely, definitely, absolutely, voll, völlig, überhaupt, gar, äußerst
-    tout à fait, du tout, totalmente, completamente, extremadamente, extremamente, helemaal, zdecydowanie
-    полностью, совсем, 全く, 非常, 完全, 전혀
+    strongly, completely, totally, fully, extremely, definitely, absolutely, voll, völlig, überhaupt, gar
+    äußerst, tout à fait, du tout, totalmente, completamente, extremadamente, extremamente, helemaal
+    zdecydowanie, полностью, совсем, 全く, 非常, 完全, 전혀
 """)
-_VERY = Cue(
-    "very, highly, really, sehr, très, muy, muito, molto, zeer, heel, mycket, bardzo, çok, очень, とても, 很, 매우"
-)
-_SOMEWHAT = Cue(
-    "somewhat, moderately, fairly, rather, kind of, eher, plutôt, assez, algo, abbastanza, redelijk, やや"
-)
+_VERY = Cue("""
+    very, highly, really, sehr, très, muy, muito, molto, zeer, heel, mycket, bardzo, çok, очень, とても, 很
+    매우
+""")
+_SOMEWHAT = Cue("""
+    somewhat, moderately, fairly, rather, kind of, eher, plutôt, assez, algo, abbastanza, redelijk, やや
+""")
 _MIDDLE = Cue("""
-    neutral, neither, intermediate, moderate, average, medium, sometimes, okay, ok, maybe, so so, indifferent
-    undecided, adequate, competent, working knowledge, mittel*, teils, neutre, moyen*, intermédiaire, parfois
-    intermedi*, medio, média, regular, neutro, a veces, às vezes, gemiddeld, neutraal, medel, średni*, orta
-    sedang, menengah, средн*, 普通, 中級, どちらとも, 一般, 中等, 中级, 보통, 중급
+    neutral, neither, intermediate, moderate, average, medium, sometimes, okay, ok, maybe, so so
+    indifferent, undecided, adequate, competent, working knowledge, mittel*, teils, neutre, moyen*
+    intermédiaire, parfois, intermedi*, medio, média, regular, neutro, a veces, às vezes, gemiddeld
+    neutraal, medel, średni*, orta, sedang, menengah, средн*, 普通, 中級, どちらとも, 一般, 中等, 中级, 보통
+    중급
 """)
 _LITTLE = Cue("""
-    beginner, novice, basic*, little, slight*, limited, minimal, low, poor, weak, rarely, seldom, elementary, bit
-    heard of, below average, bad, barely, anfänger*, grundkenntnisse, grundlagen, wenig*, gering*, schlecht, kaum
-    selten, débutant*, notions, peu, faible, principiante, básic*, poco, poca, bajo, iniciante, pouc*, baix*, base
-    scars*, weinig, basis, slecht, nybörjare, początkując*, podstawow*, słab*, başlangıç, az, pemula, dasar
-    начинающ*, начальн*, базов*, новичок, низк*, 初心者, 初級, 少し, あまり, 入门, 初级, 初学, 초급, 초보
+    beginner, novice, basic*, little, slight*, limited, minimal, low, poor, weak, rarely, seldom, elementary
+    bit, heard of, below average, bad, barely, anfänger*, grundkenntnisse, grundlagen, wenig*, gering*
+    schlecht, kaum, selten, débutant*, notions, peu, faible, principiante, básic*, poco, poca, bajo
+    iniciante, pouc*, baix*, base, scars*, weinig, basis, slecht, nybörjare, początkując*, podstawow*, słab*
+    başlangıç, az, pemula, dasar, начинающ*, начальн*, базов*, новичок, низк*, 初心者, 初級, 少し, あまり
+    入门, 初级, 初学, 초급, 초보
 """)
 _NONE = Cue("""
-    none, never, nothing, zero, at all, no experience, no knowledge, no prior, no interest, keine*, nie, aucun*
-    jamais, nul, nulle, ningun*, nada, nulo, nunca, sin experiencia, nenhum*, nessun*, niente, per nulla, mai, geen
-    nooit, ingen, brak, hiç, нет опыта, никогда, 未経験, なし, 没有, 없음
+    none, never, nothing, zero, at all, no experience, no knowledge, no prior, no interest, keine*, nie
+    aucun*, jamais, nul, nulle, ningun*, nada, nulo, nunca, sin experiencia, nenhum*, nessun*, niente
+    per nulla, mai, geen, nooit, ingen, brak, hiç, нет опыта, никогда, 未経験, なし, 没有, 없음
 """)
 _TOP = Cue("""
-    expert*, excellent, master*, always, outstanding, professional, could teach, can teach, love, exceptional
-    native, best, most, highest, top, favourite, favorite, profi, ausgezeichnet, immer, toujours, excelente
-    siempre, sempre, esperto, ottim*, eccellente, especialista, uitstekend, ekspert, uzman, ahli, эксперт, отличн*
-    精通, 专家, 전문가
+    expert*, excellent, master*, always, outstanding, professional, could teach, can teach, love
+    exceptional, native, best, most, first, 1st, highest, top, favourite, favorite, profi, ausgezeichnet
+    immer, toujours, excelente, siempre, sempre, esperto, ottim*, eccellente, especialista, uitstekend
+    ekspert, uzman, ahli, эксперт, отличн*, 精通, 专家, 전문가
 """)
 _BOTTOM = Cue("worst, least, lowest, hate, terrible, last, moins, menos, meno")
 _MUCH = Cue("""
-    advanced, proficient, high, strong, a lot, lots, extensive*, often, frequently, fluent, above average, great
-    significant, considerable, regularly, fortgeschritten*, hoch, viel, oft, avancé*, confirmé*, beaucoup, souvent
-    avanzad*, alto, alta, mucho, mucha, bastante, avançad*, avanzat*, gevorderd, veel, avancerad, zaawansowan*
-    ileri, mahir, продвинут*, высок*, 上級, 高级, 熟练, 고급
+    advanced, proficient, high, strong, a lot, lots, extensive*, often, frequently, fluent, above average
+    great, significant, considerable, regularly, fortgeschritten*, hoch, viel, oft, avancé*, confirmé*
+    beaucoup, souvent, avanzad*, alto, alta, mucho, mucha, bastante, avançad*, avanzat*, gevorderd, veel
+    avancerad, zaawansowan*, ileri, mahir, продвинут*, высок*, 上級, 高级, 熟练, 고급
 """)
-_SOME = Cue("some, fair, occasionally, a few, familiar with the, etwas, quelques, alguna, alguma")
+_SOME = Cue("""
+    some, fair, occasionally, a few, familiar with the, etwas, quelques, alguna, alguma
+""")
 _FOR = Cue("""
-    agree, good, well, comfortable, confident, familiar, experienced, skilled, interested, interesting, like, keen
-    likely, important, excited, happy, willing, knowledgeable, stimme, trifft, gut, sicher, interessiert, erfahren
-    d'accord, bon, bonne, bien, à l'aise, intéressé*, de acuerdo, bueno, buena, interesad*, interesa, concordo, bom
-    boa, interessad*, d'accordo, buon*, interessat*, eens, goed, geïnteresseerd, bra, dobr*, zgadzam, iyi, baik
-    согласен, хорош*, интересно, そう思う, 得意, 興味, 同意, 感兴趣, 그렇다
+    agree, good, well, comfortable, confident, familiar, experienced, skilled, interested, interesting, like
+    keen, likely, important, excited, happy, willing, knowledgeable, stimme, trifft, gut, sicher
+    interessiert, erfahren, d'accord, bon, bonne, bien, à l'aise, intéressé*, de acuerdo, bueno, buena
+    interesad*, interesa, concordo, bom, boa, interessad*, d'accordo, buon*, interessat*, eens, goed
+    geïnteresseerd, bra, dobr*, zgadzam, iyi, baik, согласен, хорош*, интересно, そう思う, 得意, 興味, 同意
+    感兴趣, 그렇다
 """)
 _AGAINST = Cue("""
-    disagree, uncomfortable, unconfident, unfamiliar, inexperienced, unskilled, uninterested, dislike, unlikely
-    unimportant, unsicher, desacuerdo, discordo, disaccordo, oneens, 苦手
+    disagree, uncomfortable, unconfident, unfamiliar, inexperienced, unskilled, uninterested, dislike
+    unlikely, unimportant, unsicher, desacuerdo, discordo, disaccordo, oneens, 苦手
 """)
 
 

@@ -56,6 +56,11 @@ def name_key(text: str) -> str:
     return " ".join(sorted(name_words(text)))
 
 
+def described(student: Student) -> str:
+    """The name, with the label that tells namesakes apart."""
+    return student.label if student.name in student.label else f"{student.name} ({student.label})"
+
+
 class Directory:
     def __init__(self, students: Sequence[Student]) -> None:
         self._labels = {student.label: index for index, student in enumerate(students)}

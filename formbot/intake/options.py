@@ -1,7 +1,7 @@
 """The options of a choice or of checkboxes, recovered from the answers."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from itertools import pairwise
 
@@ -29,17 +29,17 @@ def split_options(answers: Mapping[str, int]) -> dict[str, tuple[str, ...]]:
     cut = {answer: pieces(answer) for answer in answers}
     seen: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
-    before: defaultdict[str, set[str]] = defaultdict(set)
+
     for answer, parts in cut.items():
         seen.update(parts * answers[answer])
         pairs.update(list(pairwise(parts)) * answers[answer])
-        for left, right in pairwise(["", *parts]):
-            before[right].add(left)
+
+    starts = {spelling(parts[0]) for parts in cut.values() if parts}
     capitalised = all(not parts[0][0].islower() for parts in cut.values() if parts)
 
     def is_one_option(left: str, right: str) -> bool:
         together = pairs[left, right]
-        if capitalised and right[0].islower() and right.split()[0].islower() and "" not in before[right]:
+        if capitalised and right.split()[0].islower() and spelling(right) not in starts:
             return True
         return together == seen[left] == seen[right] and (together > 1 or seen[left] == 1)
 

@@ -10,7 +10,7 @@ import numpy as np
 from formbot.errors import Finding, FormbotError, NoResponsesError, Severity
 from formbot.intake.availability import read_availability
 from formbot.intake.classroom import Availability, Classroom, Question, Trait, Use
-from formbot.intake.columns import Column, Respondents, listed, shorten
+from formbot.intake.columns import Column, Respondents, shorten
 from formbot.intake.form import Form, Item, read_form
 from formbot.intake.identity import Record, is_collected, read_records
 from formbot.intake.people import gather
@@ -24,13 +24,13 @@ from formbot.intake.students import Enrolment, enrol
 from formbot.intake.table import Table, read_table
 from formbot.intake.traits import option_trait, read_modes, scale_trait
 from formbot.intake.wishes import read_wishes
-from formbot.intake.zones import utc_offset
+from formbot.intake.zones import UNDATED, utc_offset
 from formbot.limits import MAX_STUDENTS
+from formbot.words import listed
 from formbot.workbook.base import Tab
 
 TRAIT_USES = (Use.SKILL, Use.SIMILAR, Use.MIX, Use.BALANCE, Use.DONT_ISOLATE, Use.GPA)
 MOST_ROWS = 2 * MAX_STUDENTS  # some answer twice
-UNDATED = datetime(2025, 1, 15)  # for summer time, when no response has a date
 
 
 def read_classroom(
@@ -182,8 +182,7 @@ def _availability(
     form: Form, who: Respondents, settings: Settings, today: datetime
 ) -> tuple[Availability | None, list[Finding]]:
     items = form.using(Use.FREE, Use.BUSY)
-    columns = [item.column for item in items]
-    ticks = [(read_ticks(item.column, form.week, siblings=columns), item.use) for item in items]
+    ticks = [read_ticks(item.column, form.week, busy=item.use is Use.BUSY) for item in items]
     offsets: list[int | None] = []
     findings = []
     for column in [item.column for item in form.using(Use.TIME_ZONE)][:1]:

@@ -9,10 +9,13 @@ from formbot.intake.table import HEADER_SEARCH, Table, read_table
 from formbot.intake.timestamps import read_timestamps
 from formbot.workbook.base import Snapshot, Tab
 
-_INSTRUCTORS = Cue("rules, roster, projects, teams, settings, questions, summary, checks, history, risk")
+_INSTRUCTORS = Cue("""
+    rules, roster, projects, teams, settings, questions, summary, checks, history, risk
+""")
 _FORM_TABS = Cue("""
-    form responses, formularantworten, réponses au formulaire, respuestas de formulario, respostas ao formulário
-    risposte del modulo, formulierreacties, ответы на форму, フォームの回答, 설문지 응답, 表單回應, 表单回复
+    form responses, formularantworten, réponses au formulaire, respuestas de formulario
+    respostas ao formulário, risposte del modulo, formulierreacties, ответы на форму, フォームの回答
+    설문지 응답, 表單回應, 表单回复
 """)
 
 

@@ -1,6 +1,7 @@
 """The class list: a plain list, or an export from Canvas, Moodle, Blackboard or Classroom."""
 
 import re
+from collections import Counter
 
 from formbot.errors import FormbotError
 from formbot.intake import words
@@ -9,6 +10,7 @@ from formbot.intake.columns import read_columns
 from formbot.intake.cues import Cue
 from formbot.intake.identity import Record, detect_identity
 from formbot.intake.names import email_key, is_placeholder
+from formbot.intake.sections import is_section_title
 from formbot.intake.table import EMAIL, HEADER_SEARCH, Table, fold, read_table
 from formbot.workbook.base import Tab
 
@@ -27,19 +29,20 @@ _HEADERS = (
 )
 _HEADER_WORDS = words.NAME | words.FIRST_NAME | words.LAST_NAME | words.EMAIL | words.ID | words.PERSON
 _NOT_STUDENTS = Cue("""
-    points possible, test student, student test, class average, overall average, average, points, date, total
+    points possible, test student, student test, class average, overall average, average, points, date
+    total
 """)
-_STAFF = Cue("teacher*, instructor*, ta, teaching assistant, tutor, observer, designer, grader, manager")
+_STAFF = Cue("""
+    teacher*, instructor*, ta, teaching assistant, tutor, observer, designer, grader, manager
+""")
 
 
 def read_roster(tab: Tab) -> list[Record]:
     """Nothing if the tab is empty or only a header."""
     table = read_table(tab, _HEADERS)
-    has_header = any(_HEADER_WORDS.within(cell) and not email_key(cell) for cell in table.header)
-    if has_header and not _is_title_of_list(table):
-        records = _exported(table)
-    else:
-        records = _plain(tab)
+    # A first line such as "student01" or "student@example.edu" is already a student.
+    has_header = any(_HEADER_WORDS.within(cell) and not re.search(r"[@\d]", cell) for cell in table.header)
+    records = _exported(table) if has_header else _plain(tab)
     students = [r for r in records if (r.name or r.handles) and not _is_filler(r)]
     if table.rows and not students and not any(map(_is_filler, records)):
         raise FormbotError(
@@ -48,11 +51,6 @@ def read_roster(tab: Tab) -> list[Record]:
             table.place(None, 0),
         )
     return students
-
-
-def _is_title_of_list(table: Table) -> bool:
-    """A first line such as "student01" is already a student."""
-    return all(any(map(str.isdigit, cell)) for cell in table.header if _HEADER_WORDS.within(cell))
 
 
 def _is_filler(record: Record) -> bool:
@@ -88,23 +86,16 @@ def _exported(table: Table) -> list[Record]:
     ]
 
 
-def is_section_title(header: str) -> bool:
-    return words.SECTION.within(header) or words.SECTION_ALONE.equals(header)
-
-
 def _plain(tab: Tab) -> list[Record]:
     """A list with no header, whose cells are told apart by their looks."""
     records = []
     rows = [(line, [cell.strip() for cell in row if cell.strip()]) for line, row in enumerate(tab.rows)]
     rows = [(line, cells) for line, cells in rows if cells]
-    counts: dict[str, int] = {}
-    for _, cells in rows:
-        for cell in cells[1:]:
-            counts[cell] = counts.get(cell, 0) + 1
+    counts = Counter(cell for _, cells in rows for cell in cells[1:])
     for line, cells in rows:
         emails = tuple(found[0] for cell in cells if (found := EMAIL.search(cell[:200])))
         rest = [re.sub(r"\S*@\S*", "", cell[:200]).strip() for cell in cells]
-        ids = tuple(cell for cell in rest if re.fullmatch(r"\S*\d\S*", cell) and counts.get(cell, 0) < 2)
+        ids = tuple(cell for cell in rest if re.fullmatch(r"\S*\d\S*", cell) and counts[cell] < 2)
         name = " ".join([cell for cell in rest if fold(cell) and not any(map(str.isdigit, cell))][:2])
         records.append(Record(tab.place(line, 0), name, emails, ids))
     # A title is the line at the top that lacks what all the others have.

@@ -21,10 +21,12 @@ _STATED = re.compile(
     r"(?<![\d.])([01])\s*(?:\([^()]*\)\s*)?(?:[-–—~〜]|to|bis|a|à|al|tot|till|do|до)\s*(\d{1,3})\b"
 )
 _ANCHOR = re.compile(r"(?<![\w.])(\d{1,3})(?![\w.])[\s=:(–-]*([^\d,;)]*)")
-_BELOW = Cue(
-    "less, fewer, under, below, up to, at most, lower, weniger, unter, moins, menos, meno, minder, менее"
-)
-_ABOVE = Cue("more, over, above, at least, higher, mehr, über, plus, más, mais, più, meer, более, 以上")
+_BELOW = Cue("""
+    less, fewer, under, below, up to, at most, lower, weniger, unter, moins, menos, meno, minder, менее
+""")
+_ABOVE = Cue("""
+    more, over, above, at least, higher, mehr, über, plus, más, mais, più, meer, более, 以上
+""")
 _LETTERS = ("f", "e", "d-", "d", "d+", "c-", "c", "c+", "b-", "b", "b+", "a-", "a", "a+")
 
 

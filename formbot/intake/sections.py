@@ -15,6 +15,10 @@ _FILLER = frozenset(
 _ORDINAL_ENDS = frozenset(("st", "nd", "rd", "th"))
 
 
+def is_section_title(header: str) -> bool:
+    return words.SECTION.within(header) or words.SECTION_ALONE.equals(header)
+
+
 def section_key(text: str) -> str:
     """The same for "Section 01", "sec 1" and "1"."""
     if words.NO_ANSWER.equals(text):

@@ -11,13 +11,18 @@ from formbot.intake.scales import number_in
 from formbot.intake.times import Slot, Week, When
 
 _GRUDGING = Cue("""
-    not preferred, not ideal, if need*, if necessary, if i must, maybe, possibly, sometimes, probably, vielleicht
+    not preferred, not ideal, if need*, if necessary, if i must, maybe, possibly, sometimes, vielleicht
     notfalls, peut-être, si besoin, tal vez, quizás, talvez, forse, misschien
 """)
-_CLOCK_WORDS = Cue(
-    "time*, slot*, when, hours, uhr*, *zeit*, wann, créneau*, horaire*, quand, horario*, horário*, orari*"
-)
-_HABITUAL = Cue("productive, morning person, night owl, do you work best, do you usually, focus, concentrate")
+_GOOD = words.FREE | Cue("ideal, fine, great, works, perfect, best, gut, geht")
+_CLOCK_WORDS = Cue("""
+    time*, slot*, when, uhr*, *zeit*, wann, créneau*, horaire*, quand, horario*, orari*
+""")
+_HABITUAL = Cue("""
+    productive, morning person, night owl, do you work best, like to work, focus, concentrate
+""")
+_MEETING = Cue("availab*, meet*, free")
+_TICKS, _CROSSES = ("1", "✓", "✔", "✅", "○", "〇", "◯", "△"), ("0", "-", "–", "✗", "❌", "×")
 
 
 @dataclass(frozen=True)
@@ -25,100 +30,84 @@ class Ticks:
     """One column's answers as slots. In a slot, a day or time of None means all of them."""
 
     column: Column
+    busy: bool  # what a tick means
     slots: dict[str, list[Slot]]  # by answer; those that made no sense are left out
     offered: list[Slot]  # what the header names
-    # Answers such as "Available" and "Conflict" say themselves which way they go: they tick free slots.
-    is_worded: bool = False
+
+    @property
+    def mentioned(self) -> list[Slot]:
+        return list(dict.fromkeys(self.offered + [slot for found in self.slots.values() for slot in found]))
 
 
-def verdict(answer: str) -> bool | None:
-    """Whether an answer says by itself that the student is free."""
-    if _GRUDGING.within(answer):
+def _says_free(answer: str) -> bool | None:
+    """The meaning of an answer such as "Conflict", which does not depend on the question."""
+    return True if _GRUDGING.within(answer) else leaning(answer, _GOOD, words.BUSY)
+
+
+def _says_yes(answer: str) -> bool | None:
+    if words.YES.equals(answer) or answer in _TICKS:
         return True
-    return leaning(answer, words.FREE | Cue("ideal, fine, great, works"), words.BUSY)
+    return False if words.NO.equals(answer) or words.NOTHING.equals(answer) or answer in _CROSSES else None
 
 
-def _is_yes(answer: str) -> bool | None:
-    if words.YES.equals(answer) or answer in ("1", "✓", "✔", "✅"):
-        return True
-    if words.NO.equals(answer) or words.NOTHING.equals(answer) or answer in ("0", "-", "–", "✗", "❌"):
-        return False
-    first = answer.split(",")[0]
-    return _is_yes(first) if first != answer and first else None
+def _frame(column: Column, week: Week) -> When:
+    """The days and times that a header names."""
+    if not column.row:
+        # In a long header, "(Mon to Fri, 9 to 5)" describes the options and is not one of them.
+        frame = week.when(column.question)
+        return frame or (week.when(column.header) if len(column.header) < 40 else frame)
+    frame = week.when(column.row, True)
+    return frame if frame.days or not frame else When(week.when(column.question).days, frame.times)
 
 
-def read_ticks(column: Column, week: Week, *, siblings: Sequence[Column] = ()) -> Ticks:
-    """`siblings` are the other rows of a grid, which offer the same options."""
-    frame = week.when(column.row or column.header, bool(column.row))
-    if column.row and not frame.days:  # a grid for each day
-        frame = When(week.when(column.stem).days, frame.times)
+def read_ticks(column: Column, week: Week, *, busy: bool) -> Ticks:
+    frame = _frame(column, week)
     bare_hours = bool(frame.days) or (_CLOCK_WORDS.within(column.header) and not column.row)
-    listed = {answer: week.slots(answer, bare_hours) for answer in column.answers}
-    if frame and 2 * sum(n for answer, n in column.answers.items() if listed[answer]) <= column.answered:
-        offered = frame.slots()
-        everyone = {answer for other in (column, *siblings) for answer in list(other.answers)[:10]}
-        is_worded = any(
-            verdict(a) is not None and _is_yes(a) is None and not _GRUDGING.within(a) for a in everyone
-        )
-        ways = {answer: _way(answer, is_worded) for answer in column.answers}
-        if any(way is not None for way in ways.values()) or not ways:
-            slots = {answer: offered * way for answer, way in ways.items() if way is not None}
-            return Ticks(column, slots, offered, is_worded)
     slots = {}
-    for answer, found in listed.items():
-        if found:
-            slots[answer] = [slot for each in found for slot in _within(each, frame, column)]
-        elif (
-            _is_yes(answer) is False
-            or verdict(answer) is False
-            or (NOT.within(answer) and len(answer) < 25 and not week.when(answer))
-        ):
+    for answer in column.answers:
+        if (ticked := _says_yes(answer)) is None and not week.when(answer, bare_hours):
+            ticked = None if (free := _says_free(answer)) is None else free != busy
+        if ticked is not None:
+            if frame or not ticked or _says_yes(answer) is None:
+                slots[answer] = frame.slots() * ticked
+        elif found := week.slots(answer, bare_hours):
+            slots[answer] = [slot for each in found for slot in _within(each, frame)]
+        elif NOT.within(answer) and len(answer) < 25 and not week.when(answer):
             slots[answer] = []
-    return Ticks(column, slots, frame.slots() if frame and column.row else [])
+    is_own_slot = column.row or len(frame.days) == 1
+    return Ticks(column, busy, slots, frame.slots() if frame and is_own_slot else [])
 
 
-def _way(answer: str, is_worded: bool) -> bool | None:
-    first, second = (verdict, _is_yes) if is_worded else (_is_yes, verdict)
-    return way if (way := first(answer)) is not None else second(answer)
-
-
-def _within(slot: Slot, frame: When, column: Column) -> list[Slot]:
+def _within(slot: Slot, frame: When) -> list[Slot]:
+    """A slot, with what it leaves out taken from the header."""
     day, time = slot
-    days = frame.days if day is None else (day,)
-    return When(
-        days, frame.times if time is None and (column.row or day is not None) else (time,) if time else ()
-    ).slots()
+    return When(frame.days if day is None else (day,), (time,) if time else frame.times).slots()
 
 
 def detect_availability(grid: Sequence[Column], week: Week) -> Guess | None:
     """The use of a grid's rows, or of a single column."""
-    stem = grid[0].stem
-    if words.HOW_MANY.within(stem.split("?")[0]) and not words.FREE.within(stem) or words.GPA.within(stem):
-        return None
+    first = grid[0]
     if any(len(column.answers) > 12 and column.share(lambda a: week.slots(a, True)) < 0.5 for column in grid):
         return None
-    ticks = [read_ticks(column, week, siblings=grid) for column in grid]
-    understood = sum(t.column.answers[answer] for t in ticks for answer in t.slots)
-    answered = sum(column.answered for column in grid)
-    slots = {slot for t in ticks for found in t.slots.values() for slot in found} - {(None, None)}
-    if grid[0].row and all(t.offered for t in ticks) and _are_ratings(grid):
-        doubt = "Ask with checkboxes, or with answers such as Yes and No."
-        return Guess(Use.IGNORE, "rates times with numbers, which does not say who is free", doubt)
-    if understood < 0.7 * answered or not (slots or all(t.offered for t in ticks)):
+    ticks = [read_ticks(column, week, busy=False) for column in grid]
+    framed = all(each.offered for each in ticks)
+    numbers = {number_in(answer) for column in grid for answer in column.answers}
+    if first.row and framed and None not in numbers and not numbers <= {0, 1}:
+        return Guess(Use.IGNORE, "gives times a number, which does not say who is free")
+    slots = {slot for each in ticks for slot in each.mentioned} - {(None, None)}
+    understood = sum(each.column.answers[answer] for each in ticks for answer in each.slots)
+    if not slots or understood < 0.7 * sum(column.answered for column in grid):
         return None
-    if not answered and not grid[0].row and len(stem) > 40:
+    if words.HOW_MANY.within(first.question) and (all(day is None for day, _ in slots) or first.row):
         return None
-    if words.HOW_MANY.within(stem.split("?")[0]) and all(day is None for day, _ in slots):
-        return None
-    way = True if any(t.is_worded for t in ticks) else leaning(stem, words.FREE, words.BUSY)
-    if _HABITUAL.within(stem) and not Cue("availab*, meet*, free").within(stem):
+    if _HABITUAL.within(first.question) and not _MEETING.within(first.question):
         return Guess(Use.SIMILAR)
-    if way is None:
-        doubt = f'Choose "{Use.FREE}" or "{Use.BUSY}" under Use as.'
-        return Guess(Use.IGNORE, "days or times, but it does not say whether they are free or busy", doubt)
-    return Guess(Use.FREE if way else Use.BUSY)
-
-
-def _are_ratings(grid: Sequence[Column]) -> bool:
-    numbers = [number_in(answer) for column in grid for answer in column.answers]
-    return bool(numbers) and None not in numbers and not set(numbers) <= {0, 1}
+    answers = [answer for column in grid for answer in list(column.answers)[:10]]
+    lists_times = any(week.slots(answer, True) for answer in answers)
+    speaks_for_itself = not lists_times and any(leaning(a, _GOOD, words.BUSY) is not None for a in answers)
+    way = leaning(first.stem, words.FREE, words.BUSY)
+    if way is None and not speaks_for_itself:
+        doubt = f'choose "{Use.FREE}" or "{Use.BUSY}" under Use as'
+        reading = "days or times, but it does not say whether they are free or busy"
+        return Guess(Use.IGNORE, reading, doubt) if answers else None
+    return Guess(Use.BUSY if way is False else Use.FREE)

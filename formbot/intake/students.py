@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from formbot.errors import Finding, FormbotError, Severity
+from formbot.errors import Finding, FormbotError, Severity, mistake
 from formbot.intake.classroom import Student
-from formbot.intake.columns import counted, listed
-from formbot.intake.names import Directory, email_key, id_key, name_key
+from formbot.intake.names import Directory, described, email_key, id_key, name_key
 from formbot.intake.people import Person, lookalikes
 from formbot.intake.rules import RuleRow
 from formbot.intake.sections import read_sections
 from formbot.intake.table import Table
+from formbot.words import counted, listed
 
 MOST_LINES = 15  # of one kind in Checks; the rest share a line
 MOST_EMAILS = 400  # in one cell
@@ -30,7 +30,7 @@ def enrol(
 ) -> Enrolment:
     has_roster = any(person.enrolments for person in people)
     students = _students(people, table)
-    excluded, findings = _apply_rules(rules, students, once_enrolled)
+    excluded = _apply_rules(rules, students, once_enrolled)
     if not all(people):
         students = _students([person for person in people if person], table)
     left = [p for p, s in students.items() if has_roster and not p.enrolments and s.aliases & once_enrolled]
@@ -40,9 +40,9 @@ def enrol(
     present = {
         p: replace(s, section=section) for (p, s), section in zip(present.items(), sections, strict=True)
     }
-    findings += _account(present, has_roster)
+    findings = list(_account(present, has_roster))
     if left:
-        names = [_described(students[person]) for person in left]
+        names = [described(students[person]) for person in left]
         problem = f"No longer on the roster: {listed(names, MOST_EMAILS)}."
         remedy = "To bring someone back, add them to the roster."
         findings.append(Finding(students[left[0]].place, problem, remedy, "Not placed.", Severity.NOTE))
@@ -80,9 +80,8 @@ def _draft(person: Person, table: Table) -> Student:
         for record in person.responses:
             aliases.add(f"response:{record.digest}")
             if time := record.time:  # the same whether 4/5 is read as April or as May
-                aliases.add(
-                    f"response:{time:%Y}-{min(time.month, time.day)}-{max(time.month, time.day)} {time:%H:%M:%S}"
-                )
+                early, late = sorted((time.month, time.day))
+                aliases.add(f"response:{time.year}-{early}-{late} {time:%H:%M:%S}")
     typed_first = sorted(records, key=lambda record: record.row is None)
     return Student(
         key="",
@@ -116,44 +115,10 @@ def _labels(person: Person, student: Student, table: Table) -> list[str]:
 
 def _apply_rules(
     rules: Sequence[RuleRow], students: dict[Person, Student], once_enrolled: frozenset[str]
-) -> tuple[set[Person], list[Finding]]:
+) -> set[Person]:
     """Merge whom `same person` names, and return whom `exclude` names."""
     rules = [rule for rule in rules if rule.kind in ("same person", "exclude")]
-    people, everyone = list(students), list(students.values())
-    directory = Directory(everyone if rules else ())
-    named: list[list[Person]] = []
-    problems, findings = [], []
-    for rule in rules:
-        named.append([])
-        for text in rule.names:
-            match = directory.find(text)
-            options = listed([_described(everyone[index]) for index in match.candidates])
-            has_left = {
-                f"email:{email_key(text)}",
-                f"id:{id_key(text)}",
-                f"name:{name_key(text)}",
-            } & once_enrolled
-            if match.exact and (
-                match.index is not None or (rule.kind != "exclude" and not match.candidates[2:])
-            ):
-                named[-1] += [people[index] for index in match.candidates]
-            elif has_left and not match.exact:
-                continue
-            elif match.index is not None:
-                named[-1].append(people[match.index])
-                remedy = "If that is wrong, type the student's ID."
-                findings.append(
-                    Finding(rule.place, f'Nobody is called "{text}".', remedy, f"Took it for {options}.")
-                )
-            else:
-                problem = f'"{text}" {"could be several students" if match.exact else "is not in the class"}.'
-                remedy = (
-                    f"Type the ID of the one you mean: {options}." if options else "Correct it or delete it."
-                )
-                problems.append(Finding(rule.place, problem, remedy, severity=Severity.FIX))
-    if problems:
-        raise FormbotError(problems)
-
+    named = _named(rules, students, once_enrolled) if rules else []
     merged_into: dict[Person, Person] = {}
 
     def now(person: Person) -> Person:
@@ -167,11 +132,32 @@ def _apply_rules(
                 kept.absorb(other)
                 merged_into[other] = kept
     excluded = (group for rule, group in zip(rules, named, strict=True) if rule.kind == "exclude")
-    return {now(person) for group in excluded for person in group}, findings
+    return {now(person) for group in excluded for person in group}
 
 
-def _described(student: Student) -> str:
-    return f"{student.name} ({student.label})" if student.name not in student.label else student.label
+def _named(
+    rules: Sequence[RuleRow], students: dict[Person, Student], once_enrolled: frozenset[str]
+) -> list[list[Person]]:
+    """Whom each rule names. A name that two share names both, if a rule says that they are one."""
+    people, everyone = list(students), list(students.values())
+    directory = Directory(everyone)
+    named: list[list[Person]] = []
+    problems = []
+    for rule in rules:
+        named.append([])
+        for text in rule.names:
+            match = directory.find(text)
+            aliases = {f"email:{email_key(text)}", f"id:{id_key(text)}", f"name:{name_key(text)}"}
+            if match.exact and len(match.candidates) <= (2 if rule.kind == "same person" else 1):
+                named[-1] += [people[index] for index in match.candidates]
+            elif match.exact or not aliases & once_enrolled:
+                options = " or ".join(described(everyone[index]) for index in match.candidates)
+                problem = f'"{text}" {"could be several students" if match.exact else "is not in the class"}.'
+                remedy = f"Did you mean {options}? Type the ID." if options else "Correct it or delete it."
+                problems.append(mistake(rule.place, problem, remedy))
+    if problems:
+        raise FormbotError(problems)
+    return named
 
 
 def _account(students: dict[Person, Student], has_roster: bool) -> Iterator[Finding]:
@@ -187,7 +173,7 @@ def _account(students: dict[Person, Student], has_roster: bool) -> Iterator[Find
         directory = Directory(silent if strangers else ())
         yield from _few([_stranger(s, directory, silent) for s in strangers], "responses not on the roster")
     if silent:
-        names = [f"{s.name} <{s.email}>" if s.name and s.email else s.email or _described(s) for s in silent]
+        names = [f"{s.name} <{s.email}>" if s.name and s.email else s.email or described(s) for s in silent]
         yield Finding(
             silent[0].place,
             f"{counted(len(silent), 'student')} on the roster did not answer: {listed(names, MOST_EMAILS)}.",
@@ -215,7 +201,7 @@ def _account(students: dict[Person, Student], has_roster: bool) -> Iterator[Find
     ):
         yield Finding(
             unknown[0].place,
-            f"No known section for {listed([_described(student) for student in unknown], 40)}.",
+            f"No known section for {listed([described(student) for student in unknown], 40)}.",
             "Correct the section in the response or the roster.",
             "Placed anyway.",
         )
@@ -224,8 +210,8 @@ def _account(students: dict[Person, Student], has_roster: bool) -> Iterator[Find
 def _doubled(group: list[Student]) -> Finding:
     return Finding(
         group[-1].place,
-        f"These share a name, id or email: {listed([_described(student) for student in group])}.",
-        f'If they are one student, add the rule "same person" for {listed([s.label for s in group])}',
+        f"These share a name, id or email: {listed([described(student) for student in group])}.",
+        f'If they are one student, add the rule "same person" for {"; ".join(s.label for s in group[:8])}',
         "Kept them as different students.",
     )
 
@@ -233,9 +219,9 @@ def _doubled(group: list[Student]) -> Finding:
 def _stranger(student: Student, directory: Directory, silent: list[Student]) -> Finding:
     texts = filter(None, (student.name, student.email, student.id))
     likeliest = next((silent[index] for text in texts for index in directory.find(text).candidates), None)
-    problem, remedy = f"{_described(student)} answered but is not on the roster.", ""
+    problem, remedy = f"{described(student)} answered but is not on the roster.", ""
     if likeliest:
-        problem += f" The likeliest match is {_described(likeliest)}."
+        problem += f" The likeliest match is {described(likeliest)}."
         remedy = f'If so, add the rule "same person" for {student.label}; {likeliest.label}. '
     remedy += f'To leave them out, add the rule "exclude" for {student.label}.'
     return Finding(student.place, problem, remedy, "Placed anyway.")

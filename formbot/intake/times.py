@@ -18,12 +18,12 @@ _WEEKEND = Cue("""
     fine settimana, helg*, выходн*, 週末, 周末, 주말
 """)
 _WEEKDAYS = Cue("""
-    weekday*, weeknight*, week day*, werktag*, wochentags, unter der woche, en semaine, entre semana, dias úteis
-    durante a semana, feriali, doordeweeks, vardag*, будн*, 平日, 工作日, 평일
+    weekday*, weeknight*, week day*, werktag*, wochentags, unter der woche, en semaine, entre semana
+    dias úteis, durante a semana, feriali, doordeweeks, vardag*, будн*, 平日, 工作日, 평일
 """)
-_ANY = Cue(
-    "any time, anytime, all day, any day, every day, everyday, always, whenever, all of the above, flexible"
-)
+_ANY = Cue("""
+    any time, anytime, all day, any day, every day, everyday, always, whenever, all of the above, flexible
+""")
 # Each with the hours that it is taken to mean. A phrase comes before the words that it holds.
 _PERIODS = (
     (Cue("early morning*, früh morgens, madrugada, 早朝"), 6, 8),
@@ -32,21 +32,27 @@ _PERIODS = (
     (Cue("late afternoon*, fin d'après-midi"), 15, 17),
     (Cue("late night*, late evening*, overnight, 深夜"), 21, 24),
     (
-        Cue("""afternoon*, nachmittag*, après-midi*, aprem, tarde, tardes, pomeriggio, middag, namiddag
-        eftermiddag*, ettermiddag, popołudni*, po południu, öğleden sonra, siang, sore, днем, 午後, 下午, 오후"""),
+        Cue("""
+    afternoon*, nachmittag*, après-midi*, aprem, tarde, tardes, pomeriggio, middag, namiddag, eftermiddag*
+    ettermiddag, popołudni*, po południu, öğleden sonra, siang, sore, днем, 午後, 下午, 오후
+"""),
         13,
         17,
     ),
     (
-        Cue("""morning*, morgen, morgens, vormittag*, matin*, mañana*, manhã*, mattin*, ochtend*, förmiddag*
-        formiddag, morgon, rano, sabah, pagi, утр*, 午前, 朝, 上午, 早上, 오전, 아침"""),
+        Cue("""
+    morning*, morgen, morgens, vormittag*, matin*, mañana*, manhã*, mattin*, ochtend*, förmiddag*, formiddag
+    morgon, rano, sabah, pagi, утр*, 午前, 朝, 上午, 早上, 오전, 아침
+"""),
         8,
         12,
     ),
     (Cue("lunch*, midday, mittag, mittags, midi, mediodía, almoço, pranzo, öğle, 昼, 中午, 점심"), 12, 13),
     (
-        Cue("""evening*, weeknight*, abend*, soir*, noche*, noite*, sera, serata, avond*, kväll*, aften, kveld
-        wiecz*, akşam, malam, вечер*, 夕方, 晚上, 저녁"""),
+        Cue("""
+    evening*, weeknight*, abend*, soir*, noche*, noite*, sera, serata, avond*, kväll*, aften, kveld, wiecz*
+    akşam, malam, вечер*, 夕方, 晚上, 저녁
+"""),
         17,
         21,
     ),
@@ -60,7 +66,9 @@ _DATES = re.compile(
     r"\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)\b"
     r"|\b(?:jan|feb|march|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?\b(?![:-])"
 )
-_DURATION = Cue("hours, hour, hrs, hr, minutes, stunden, heures, horas, ore, times, years, days, 時間, 小时")
+_DURATION = Cue("""
+    hours, hour, hrs, hr, minutes, stunden, heures, horas, ore, times, years, days, 時間, 小时
+""")
 
 
 @dataclass(frozen=True, order=True)
@@ -97,7 +105,9 @@ def _day_words(language: str) -> tuple[dict[str, tuple[int, ...]], dict[str, tup
     for day, name in days["wide"].items():
         for form in (fold(name), fold(name).removesuffix(" feira"), fold(name).removesuffix("日")):
             full |= {form: (day,), f"{form}s": (day,)}
-    short: dict[str, tuple[int, ...]] = {fold(name): (day,) for day, name in days["abbreviated"].items()}
+    short: dict[str, tuple[int, ...]] = {
+        fold(name): (day,) for day, name in days["abbreviated"].items() if len(name) > 1 or not name.isascii()
+    }
     return full, short | (_SHORT_DAYS if language == "en" else {})
 
 
@@ -126,11 +136,12 @@ class Week:
 
         def score(language: str) -> int:
             full, short = _day_words(language)
-            return max(2 * seen(full), seen(short) if seen(short) > 2 else 0)
+            return max(2 * seen(full), seen(short) if seen(short) > 2 or language == "en" else 0)
 
         language = "en" if score("en") > 3 else max(["en", *LANGUAGES.split()], key=score)
         self._full, short = _day_words(language)
-        self._days = short | self._full
+        # Alone, "Sun" is as likely a name.
+        self._days = (short if score(language) > 1 else {}) | self._full
         self._any_day, self._full_day = _pattern(self._days), _pattern(self._full)
         self.when = lru_cache(maxsize=None)(self._when)
 

@@ -1,7 +1,5 @@
 """Answers as numbers: skills, habits, GPA and meeting mode."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from formbot.arrays import Indices
@@ -43,8 +41,13 @@ def option_trait(question: Question, column: Column, who: Respondents) -> Trait:
     if is_choice:
         rows = {answer: row for answer, row in rows.items() if any(row)}
     values = np.array([rows.get(cell, [np.nan] * len(options)) for cell in cells], dtype=np.float64)
-    kind = "choice" if is_choice else "checkboxes"
-    return Trait(question, kind, values.reshape(len(cells), len(options)), tuple(options))  # type: ignore[arg-type]
+
+    return Trait(
+        question,
+        "choice" if is_choice else "checkboxes",
+        values.reshape(len(cells), len(options)),
+        tuple(options),
+    )
 
 
 def mode_in(answer: str) -> Mode | None:
@@ -56,14 +59,10 @@ def mode_in(answer: str) -> Mode | None:
 
 
 def read_modes(column: Column, who: Respondents) -> Indices:
-    """A liking is no limit: where the form offers "only", or the answer says "prefer", the rest can do either."""
-    named: Mapping[str, Mode | None] = {answer: mode_in(answer) for answer in column.answers}
-    offers_only = any(mode and words.ONLY.within(answer) for answer, mode in named.items())
-
-    def limit(answer: str) -> Mode:
-        is_liking = words.LIKING.within(answer) and not words.ONLY.within(answer)
-        is_soft = is_liking or (offers_only and not words.ONLY.within(answer) and len(answer.split()) > 3)
-        return Mode.EITHER if is_soft else named[answer] or Mode.EITHER
-
-    limits = {answer: limit(answer) for answer in named}
+    """A liking is no limit: someone who would "prefer" to meet online can do either."""
+    limits = {
+        answer: Mode.EITHER if words.LIKING.within(answer) and not words.ONLY.within(answer) else mode
+        for answer in column.answers
+        if (mode := mode_in(answer))
+    }
     return np.array([limits.get(cell, Mode.EITHER) for cell in who.cells(column)], dtype=np.intp)

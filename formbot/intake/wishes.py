@@ -10,14 +10,15 @@ from rapidfuzz.distance import OSA
 
 from formbot.errors import Finding, FormbotError, Severity
 from formbot.intake.classroom import Use, Wishes
-from formbot.intake.columns import Column, Respondents, listed, shorten
+from formbot.intake.columns import Column, Respondents, shared_ends, shorten
 from formbot.intake.levels import level
 from formbot.intake.names import is_placeholder
 from formbot.intake.options import pieces, spelling, split_options
-from formbot.intake.ranks import place_in, rank_asked, shared_ends
+from formbot.intake.ordinals import place_in, rank_asked
 from formbot.intake.scales import Scale, number_in
 from formbot.intake.table import parse_number
 from formbot.limits import MAX_PROJECTS
+from formbot.words import listed
 
 
 def natural(text: str) -> list[tuple[int, str]]:
@@ -54,8 +55,8 @@ class _Projects:
         if len({_key(name) for name in counts}) > 3 * MAX_PROJECTS:
             raise too_many(len(counts), place)
         # The commonest spelling comes first, and so is the one that the rarer ones are matched to.
-        names = {name: self._resolve(name, counts) for name in sorted(counts, key=lambda n: (-counts[n], n))}
-        self.named = {answer: [names[part] for part in found] for answer, found in parts.items()}
+        usual = {name: self._resolve(name, counts) for name in sorted(counts, key=lambda n: (-counts[n], n))}
+        self.named = {answer: [usual[part] for part in found] for answer, found in parts.items()}
 
     def _parts(self, answer: str, options: Sequence[str], alone: set[str]) -> list[str]:
         """A comma parts two projects, or else belongs to one's name."""
@@ -219,7 +220,7 @@ def _by_project(
 
 
 def _is_unranked(answer: str) -> bool:
-    return is_placeholder(answer) or (level(answer) or 0) < 0.5 and not any(map(str.isdigit, answer))
+    return is_placeholder(answer) or ((level(answer) or 0) < 0.5 and not any(map(str.isdigit, answer)))
 
 
 def _slips(values: Mapping[str, float | None], columns: Sequence[Column]) -> Iterable[str]:

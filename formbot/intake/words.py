@@ -9,11 +9,11 @@ from formbot.intake.cues import Cue
 # Who is answering
 
 TIMESTAMP = Cue("""
-    timestamp, time stamp, submitted, submitted at, submitted on, submission time, completion time, zeitstempel
-    horodateur, horodatage, marca temporal, marca de tiempo, carimbo de data/hora, informazioni cronologiche
-    tijdstempel, отметка времени, позначка часу, sygnatura czasowa, tidsstämpel, tidsstempel, tidsmerke
-    aikaleima, marcaj de timp, časová značka, időbélyeg, zaman damgası, cap waktu, dấu thời gian
-    タイムスタンプ, 타임스탬프, 時間戳記, 时间戳记
+    timestamp, time stamp, submitted, submitted at, submitted on, submission time, completion time
+    zeitstempel, horodateur, horodatage, marca temporal, marca de tiempo, carimbo de data/hora
+    informazioni cronologiche, tijdstempel, отметка времени, позначка часу, sygnatura czasowa, tidsstämpel
+    tidsstempel, tidsmerke, aikaleima, marcaj de timp, časová značka, időbélyeg, zaman damgası, cap waktu
+    dấu thời gian, タイムスタンプ, 타임스탬프, 時間戳記, 时间戳记
 """)
 COLLECTED_EMAIL = Cue("""
     email address, username, e-mail-adresse, nutzername, adresse e-mail, nom d'utilisateur, e-mailadres
@@ -23,8 +23,9 @@ COLLECTED_EMAIL = Cue("""
 """)
 EMAIL = Cue("email*, e mail*, mail, courriel, correo, e post*, почт*, メール, 이메일, 邮箱, 邮件, 郵件")
 NAME = Cue("""
-    name, names, fullname, who are you, nom, nombre, nome, naam, namn, navn, nimi, nume, jméno, nama, isim, fio
-    imię, nazwisko, ad soyad, adınız*, имя, фио, 氏名, 名前, 姓名, 名字, 이름, 성명, heißt du, appelles, llamas
+    name, names, fullname, who are you, nom, nombre, nome, naam, namn, navn, nimi, nume, jméno, nama, isim
+    fio, imię, nazwisko, ad soyad, adınız*, имя, фио, 氏名, 名前, 姓名, 名字, 이름, 성명, heißt du, appelles
+    llamas
 """)
 FIRST_NAME = Cue("""
     first name*, firstname, given name*, forename*, fname, vorname*, prénom*, primer nombre, primeiro nome
@@ -32,50 +33,58 @@ FIRST_NAME = Cue("""
 """)
 LAST_NAME = Cue("""
     last name*, lastname, family name*, surname*, lname, nachname, familienname, nom de famille, apellido*
-    sobrenome, apelido, cognome, achternaam, efternamn, efternavn, etternavn, sukunimi, nazwisko, soyad*, фамилия
+    sobrenome, apelido, cognome, achternaam, efternamn, efternavn, etternavn, sukunimi, nazwisko, soyad*
+    фамилия
 """)
 FULL_NAME = Cue("""
     full name, first and last, first last, last first, vor und, nom et prénom, prénom et nom, nom prénom
     prénom nom, nombre y, nombres y, y nombre*, nome e, e nome, voor en, imię i, ad soyad, adınız*, name and
     и имя, имя и, фамилия имя, för och
 """)
-NICKNAME = Cue("nickname, preferred name, call you, called, go by, pronounc*, spitzname, surnom, apodo")
-ID = Cue("""
-    id, ids, sid, uid, pid, netid, *userid, studentid, username, user name, login, identifier, unikey, uniqname
-    student number, student no, student code, roll, registration n*, reg no, enrol* number, candidate number
-    matric*, matrikel*, matrícula, matricola, numéro étudiant, numéro d'étudiant, n étudiant, identifiant
-    número de estudiante, número de aluno, código, carné, legajo, dni, ra, usuario, studentnummer, indeksu
-    albumu, öğrenci n*, nim, номер студ*, зачетн*, 学籍番号, 学生番号, 学号, 學號, 학번
+NICKNAME = Cue("""
+    nickname, preferred name, call you, called, go by, pronounc*, spitzname, surnom, apodo
 """)
-PERSON = Cue("student, students, participant, respondent, person, member, étudiant, élève, alumno, aluno")
+ID = Cue("""
+    id, ids, sid, uid, pid, netid, *userid, studentid, username, user name, login, identifier, unikey
+    uniqname, student number, student no, student code, roll, registration n*, reg no, enrol* number
+    candidate number, matric*, matrikel*, matrícula, matricola, numéro étudiant, numéro d'étudiant
+    n étudiant, identifiant, número de estudiante, número de aluno, código, carné, legajo, dni, ra, usuario
+    studentnummer, indeksu, albumu, öğrenci n*, nim, номер студ*, зачетн*, 学籍番号, 学生番号, 学号, 學號
+    학번
+""")
+PERSON = Cue("""
+    student, students, participant, respondent, person, member, étudiant, élève, alumno, aluno
+""")
 OTHER_ACCOUNT = Cue("""
-    github, git hub, gitlab, discord, slack, instagram, linkedin, twitter, telegram, whatsapp, wechat, kaggle
-    phone, mobile, telefon*, téléphone, teléfono, trello, personal, alternat*
+    github, git hub, gitlab, discord, slack, instagram, linkedin, twitter, telegram, whatsapp, wechat
+    kaggle, phone, mobile, telefon*, téléphone, teléfono, trello, personal, alternat*
 """)
 OTHER_NAME = Cue("""
-    team name, group name, name for, name of, name one, name a, project, course, company, instructor, teacher
-    tutor, ta, advisor, adviser, supervisor, professor, parent, guardian, emergency, school name, section
-    group, team, gruppe*, équipe, equipo, grupo, projet, proyecto, projeto, projekt*
+    team name, group name, name for, name of, name one, name a, project, course, company, instructor
+    teacher, tutor, ta, advisor, adviser, supervisor, professor, parent, guardian, emergency, school name
+    section, group, team, gruppe*, équipe, equipo, grupo, projet, proyecto, projeto, projekt*
 """)
 SECTION = Cue("""
-    section*, class time, class period, period, lab group, lab session, lab time, lab slot, which lab, your lab
-    tutorial, recitation, seminar group, which seminar, workshop, practical group, discussion group, cohort
-    which class are, class group, übungsgruppe, tutorium, seminargruppe, praktikumsgruppe, groupe de td
-    groupe de tp, td, tp, sección, comisión, paralelo, grupo de práctica*, grupo de laboratorio, turma, seção
-    sezione, canale, werkgroep, grupa ćwicz*, grupa lab*, şube*, поток, クラス, 班级, 班級, 분반
+    section*, class time, class period, period, lab group, lab session, lab time, lab slot, which lab
+    your lab, tutorial, recitation, seminar group, which seminar, workshop, practical group
+    discussion group, cohort, which class are, class group, übungsgruppe, tutorium, seminargruppe
+    praktikumsgruppe, groupe de td, groupe de tp, td, tp, sección, comisión, paralelo, grupo de práctica*
+    grupo de laboratorio, turma, seção, sezione, canale, werkgroep, grupa ćwicz*, grupa lab*, şube*, поток
+    クラス, 班级, 班級, 분반
 """)
 SECTION_ALONE = Cue("lab, class, stream, campus, klasse, classe, clase, klas, kelas, sec")
 SENSITIVE = Cue("""
-    gender*, sex, sexual*, pronoun, pronouns, race, racial, ethnic*, heritage, disabilit*, disabled, religio*
-    faith, lgbt*, transgender, neurodiver*, adhd, autis*, dyslex*, accommodation*, accessibility needs, medical
-    health condition*, mental health, pregnan*, veteran, first gen*, nationality, citizen*, immigra*, visa
-    international student*, country of, home country, native language, first language, native speaker
-    native english, mother tongue, minority, underrepresented, urm, caste, income, financial aid, pell, age
-    how old, birth*, marital, identify as, hispanic, indigenous, caregiv*, geschlecht*, pronomen, behinderung*
-    herkunft, muttersprache, wie alt, alter, nationalität, genre, sexe, pronoms, handicap, nationalité, género
-    sexo, pronombres, discapacidad, etnia, raza, edad, nacionalidad, gênero, pronomes, raça, deficiência, idade
-    genere, sesso, pronomi, disabilità, età, geslacht, leeftijd, kön, kjønn, køn, płeć, cinsiyet*, kelamin, пол
-    возраст, национальность, 性別, 性别, 年齢, 年龄, 国籍, 民族, 宗教, 성별, 국적, 종교
+    gender*, sex, sexual*, pronoun, pronouns, race, racial, ethnic*, heritage, disabilit*, disabled
+    religio*, faith, lgbt*, transgender, neurodiver*, adhd, autis*, dyslex*, accommodation*
+    accessibility needs, medical, health condition*, mental health, pregnan*, veteran, first gen*
+    nationality, citizen*, immigra*, visa, international student*, country of, home country, native language
+    first language, native speaker, native english, mother tongue, minority, underrepresented, urm, caste
+    income, financial aid, pell, age, how old, birth*, marital, identify as, hispanic, indigenous, caregiv*
+    geschlecht*, pronomen, behinderung*, herkunft, muttersprache, wie alt, alter, nationalität, genre, sexe
+    pronoms, handicap, nationalité, género, sexo, pronombres, discapacidad, etnia, raza, edad, nacionalidad
+    gênero, pronomes, raça, deficiência, idade, genere, sesso, pronomi, disabilità, età, geslacht, leeftijd
+    kön, kjønn, køn, płeć, cinsiyet*, kelamin, пол, возраст, национальность, 性別, 性别, 年齢, 年龄, 国籍
+    民族, 宗教, 성별, 국적, 종교
 """)
 SENSITIVE_ANSWER = Cue("""
     male, female, man, woman, non-binary, nonbinary, she/her, he/him, they/them, asian, black, white, latino
@@ -84,9 +93,9 @@ SENSITIVE_ANSWER = Cue("""
 """)
 GPA = Cue("""
     gpa, cgpa, qpa, wam, g p a, grade point*, average grade, grade average, average mark, overall average
-    cumulative average, academic average, notendurchschnitt, notenschnitt, durchschnittsnote, moyenne, promedio
-    nota media, média, media dei voti, media voti, media ponderata, coeficiente de rendimento, gemiddeld* cijfer
-    średnia, ortalama*, ipk, средний балл, 成績, 绩点, 平均成绩, 학점, 평점
+    cumulative average, academic average, notendurchschnitt, notenschnitt, durchschnittsnote, moyenne
+    promedio, nota media, média, media dei voti, media voti, media ponderata, coeficiente de rendimento
+    gemiddeld* cijfer, średnia, ortalama*, ipk, средний балл, 成績, 绩点, 平均成绩, 학점, 평점
 """)
 GRADE = Cue("grade, grades, mark, marks, note, nota, voto, cijfer")
 
@@ -95,50 +104,56 @@ GRADE = Cue("grade, grades, mark, marks, note, nota, voto, cijfer")
 TEAMMATE = Cue("""
     teammate*, team mate*, team member*, group member*, groupmate*, partner*, classmate*, anyone, anybody
     someone, somebody, who, whom, people, peer*, friend*, work with, working with, paired, grouped, students
-    colleague*, jemand*, wem, *partner, *partnerin, kommiliton*, qui, quelqu'un, coéquipier*, camarade*, binôme
-    quién*, alguien, compañer*, quem, alguém, colega*, chi, qualcuno, compagn*, wie, iemand, vem, någon, kim
-    kimle, kiminle, кем, 一緒, 組みたい, 組みたくない, 队友, 同学, 同组, 팀원, 친구
+    colleague*, jemand*, wem, *partner, *partnerin, kommiliton*, qui, quelqu'un, coéquipier*, camarade*
+    binôme, quién*, alguien, compañer*, quem, alguém, colega*, chi, qualcuno, compagn*, wie, iemand, vem
+    någon, kim, kimle, kiminle, кем, 一緒, 組みたい, 組みたくない, 队友, 同学, 同组, 팀원, 친구
 """)
 WANT = Cue("""
-    want*, like, love, prefer*, pref, prefs, wish*, request*, hope, rather, choose, choice, pick, happy, enjoy
-    work well, keen, ideal, desired, nominate, friend*, buddy, work with, be with, paired with, grouped with
-    möchte*, gern*, willst, wunsch*, aimer*, souhait*, veux, voulez, voudr*, gustaría, quier*, prefi*, gostaria
-    quer, vorre*, piacer*, vuoi, graag, wil, vill, gärna, chcia*, chcesz, ister*, istedi*, хот*, たい, 希望, 想
+    want*, like, love, prefer*, pref, prefs, wish*, request*, hope, rather, choose, choice, pick, happy
+    enjoy, work well, keen, ideal, desired, nominate, friend*, buddy, work with, working with, team with
+    group with, on your team, in your team, in your group, be with, paired with, grouped with, möchte*
+    gern*, willst, wunsch*, aimer*, souhait*, veux, voulez, voudr*, gustaría, quier*, prefi*, gostaria, quer
+    vorre*, piacer*, vuoi, graag, wil, vill, gärna, chcia*, chcesz, ister*, istedi*, хот*, たい, 希望, 想
     싶, 원하
 """)
 AVOID = Cue("""
-    avoid*, anti, antipref*, exclu*, conflict*, apart, separate*, away from, veto, blacklist*, block*, dislike*
-    uncomfortable, difficult*, trouble, struggle*, problem*, clash*, unwanted, least, vermeid*, ungern, évit*
-    evit*, vermijd*, undvik*, unik*, istemedi*, istemez*, istemiyor*, избе*, たくない, 避け, 避免, 피하
+    avoid*, anti, antipref*, exclu*, conflict*, apart, separate*, away from, veto, blacklist*, block*
+    dislike*, uncomfortable, difficult*, trouble, struggle*, problem*, clash*, unwanted, least, vermeid*
+    ungern, évit*, evit*, vermijd*, undvik*, unik*, istemedi*, istemez*, istemiyor*, избе*, たくない, 避け
+    避免, 피하
 """)
 
 # Time
 
 FREE = Cue("""
-    availab*, avail, free, can, could, able, meet, meeting*, work for, works for, work best, works best, suit*
-    good, convenient, prefer*, best time*, open, possible, verfügbar*, zeit, kannst, können, passt, passen, frei
-    treffen, disponib*, dispo, dispos, libre*, peux, pouvez, convien*, pued*, reunir*, livre*, pode*, liber*
-    puoi, beschikbaar*, kun, kan, tillgänglig*, ledig*, dostępn*, możesz, woln*, müsait, uygun, tersedia, bisa
-    свобод*, удобн*, можете, 都合, 空い, 可能, 参加でき, 有空, 空闲, 方便, 可以, 가능
+    availab*, avail, free, can, cannot, cant, could, able, unable, make, attend, work for, work best, t work
+    not work, meet, meeting*, works, suit*, good, convenient, prefer*, best time*, open, possible
+    verfügbar*, zeit, kannst, können, passt, passen, frei, treffen, disponib*, dispo, dispos, libre*, peux
+    pouvez, convien*, pued*, reunir*, livre*, pode*, liber*, puoi, beschikbaar*, kun, kan, tillgänglig*
+    ledig*, dostępn*, możesz, woln*, müsait, uygun, tersedia, bisa, свобод*, удобн*, можете, 都合, 空い
+    可能, 参加でき, 有空, 空闲, 方便, 可以, 가능
 """)
 BUSY = Cue("""
-    unavailab*, busy, conflict*, clash*, commitment*, committed, occupied, blocked, block out, blackout, in class
-    have class*, have lectures, at work, obligation*, avoid, inconvenient, bad, ruled out, rule out, tied up
-    beschäftigt, verhindert, belegt, indisponib*, indispo, occupé*, ocupad*, occupat*, impegn*, bezet
-    verhinderd, upptagen, zajęt*, niedostępn*, meşgul, sibuk, занят*, неудобн*, 都合が悪い, 都合の悪い, 忙, 바쁜
+    unavailab*, busy, conflict*, clash*, commitment*, committed, occupied, blocked, block out, blackout
+    in class, have class*, have lectures, at work, obligation*, avoid, inconvenient, impossible, bad
+    ruled out, rule out, tied up, beschäftigt, verhindert, belegt, indisponib*, indispo, occupé*, ocupad*
+    occupat*, impegn*, bezet, verhinderd, upptagen, zajęt*, niedostępn*, meşgul, sibuk, занят*, неудобн*
+    都合が悪い, 都合の悪い, 忙, 바쁜
 """)
 TIME_ZONE = Cue("""
     time zone*, timezone*, tz, utc offset, zeitzone, fuseau*, zona horaria, huso horario, fuso, tijdzone
     tidszon, strefa czasowa, часовой пояс, タイムゾーン, 时区, 時區
 """)
 LOCAL_TIME = Cue("""
-    local time*, your local, your own time, your time zone, your timezone, your time, where you live, own timezone
-    where you are, ortszeit, deiner zeitzone, ihrer zeitzone, heure locale, votre fuseau, ton fuseau, hora local
-    tu zona horaria, horário local, seu fuso, ora locale, lokale tijd, местн*, 現地時間, 当地时间
+    local time*, your local, your own time, your time zone, your timezone, your time, where you live
+    own timezone, where you are, ortszeit, deiner zeitzone, ihrer zeitzone, heure locale, votre fuseau
+    ton fuseau, hora local, tu zona horaria, horário local, seu fuso, ora locale, lokale tijd, местн*
+    現地時間, 当地时间
 """)
 HOW_MANY = Cue("""
-    how many, how much time, how long, number of, years, hours per, hours a, hours each, weekly hours, per week
-    wie viele, stunden pro, combien, cuánt*, quant*, hoeveel, hur många, ile, kaç, сколько, 何時間, 多少, 몇
+    how many, how much time, how long, number of, years, hours per, hours a, hours each, weekly hours
+    per week, wie viele, stunden pro, combien, cuánt*, quant*, hoeveel, hur många, ile, kaç, сколько, 何時間
+    多少, 몇
 """)
 IN_PERSON = Cue("""
     in person, inperson, face to face, f2f, on campus, on site, onsite, offline, physical*, präsenz, vor ort
@@ -146,64 +161,72 @@ IN_PERSON = Cue("""
     på plats, stacjonarn*, yüz yüze, tatap muka, очно, лично, 対面, 线下, 대면
 """)
 REMOTE = Cue("""
-    remote*, online, on line, virtual*, zoom, video*, digital*, distanciel, distance, en ligne, visio, remot*
-    en línea, distancia, distanza, distans, zdaln*, çevrimiçi, daring, онлайн, дистанц*, オンライン, 线上, 온라인
-    비대면
+    remote*, online, on line, virtual*, zoom, video*, digital*, distanciel, distance, en ligne, visio
+    remot*, en línea, distancia, distanza, distans, zdaln*, çevrimiçi, daring, онлайн, дистанц*, オンライン
+    线上, 온라인, 비대면
 """)
 ONLY = Cue("""
     only, must, cannot, can t, exclusively, strictly, nur, ausschließlich, uniquement, seulement, solo, sólo
-    solamente, únicamente, apenas, somente, soltanto, alleen, endast, bara, tylko, sadece, hanya, только, のみ
-    只, 仅
+    solamente, únicamente, apenas, somente, soltanto, alleen, endast, bara, tylko, sadece, hanya, только
+    のみ, 只, 仅
 """)
 LIKING = Cue("""
-    prefer*, mostly, mainly, ideally, rather, either, hybrid, both, lieber, eher, bevorzug*, plutôt, prefi*, liever
+    prefer*, mostly, mainly, ideally, rather, either, hybrid, both, lieber, eher, bevorzug*, plutôt, prefi*
+    liever
 """)
 
 # Projects
 
 PROJECT = Cue("""
-    project*, proj, capstone*, proposal*, sponsor*, client*, thesis, dissertation, placement*, *projekt*, projet*
-    sujet*, proyecto*, projeto*, progett*, proje*, proyek, проект*, プロジェクト, 项目, 課題, 课题, 프로젝트
+    project*, proj, capstone*, proposal*, sponsor*, client*, thesis, dissertation, placement*, *projekt*
+    projet*, sujet*, proyecto*, projeto*, progett*, proje*, proyek, проект*, プロジェクト, 项目, 課題, 课题
+    프로젝트
 """)
 RANK = Cue("""
-    rank*, in order, order of, order the, prioriti*, priority, reihenfolge, rangfolge, ordne*, priorit*, classe*
-    ordre, orden*, ordem, ordin*, classifica, volgorde, rangschik*, rangordna, uszereguj, kolejno*, sırala*
-    ранжир*, порядке, 順位, 排序, 순위
+    rank*, in order, order of, order the, prioriti*, priority, reihenfolge, rangfolge, ordne*, priorit*
+    classe*, ordre, orden*, ordem, ordin*, classifica, volgorde, rangschik*, rangordna, uszereguj, kolejno*
+    sırala*, ранжир*, порядке, 順位, 排序, 순위
 """)
 CHOICE = Cue("""
-    choice*, pick, preference*, pref, preferred, option, wish, favourite, favorite, *wahl, *wunsch, präferenz
-    choix, vœu*, voeu*, opción, elección, preferencia, opção, escolha, scelta, preferenza, keuze, voorkeur, *val
-    wybór, tercih*, pilihan, выбор, приоритет, 希望, 志望, 志愿, 志願, 지망
+    choice*, pick, preference*, pref, preferred, option, wish, favourite, favorite, *wahl, *wunsch
+    präferenz, choix, vœu*, voeu*, opción, elección, preferencia, opção, escolha, scelta, preferenza, keuze
+    voorkeur, *val, wybór, tercih*, pilihan, выбор, приоритет, 希望, 志望, 志愿, 志願, 지망
 """)
 INTEREST = Cue("""
-    interest*, int, excit*, enthusias*, keen, appeal*, like to, want to, eager, motivat*, happy, willing, prefer*
-    interess*, intérêt, interés, zainteres*, intress*, ilgi*, minat, интерес*, 興味, 関心, 兴趣, 관심
+    interest*, int, excit*, enthusias*, keen, appeal*, like to, want to, eager, motivat*, happy, willing
+    prefer*, interess*, intérêt, interés, zainteres*, intress*, ilgi*, minat, интерес*, 興味, 関心, 兴趣
+    관심
 """)
 RATE = Cue("""
-    rate, rating*, score, bewert*, notez, évalue*, califica*, valora*, puntúa, avali*, valuta*, beoordeel, oceń
-    оцени*, 評価, 评分, 평가
+    rate, rating*, score, bewert*, notez, évalue*, califica*, valora*, puntúa, avali*, valuta*, beoordeel
+    oceń, оцени*, 評価, 评分, 평가
 """)
 TOPIC = Cue("""
-    topic*, theme*, area*, field*, domain*, subject*, kind of, kinds of, type of, types of, sort of, idea*, hobb*
-    themen*, thema, thème*, domaine*, tema*, argoment*, onderwerp*, тем*, テーマ, 分野, 主题, 분야
+    topic*, theme*, area*, field*, domain*, subject*, kind of, kinds of, type of, types of, sort of, idea*
+    hobb*, themen*, thema, thème*, domaine*, tema*, argoment*, onderwerp*, тем*, テーマ, 分野, 主题, 분야
 """)
 
 # Skills and habits
 
 SKILL = Cue("""
-    skill*, experience*, exp, proficien*, competen*, abilit*, familiar*, confiden*, comfort*, knowledge, know
-    expertise, how well, how good, good at, strong, level, fluen*, rate yourself, self assess*, self rat*
-    have you used, have you ever, have you taken, can you, background in, mastery, *kenntnis*, *erfahrung*
-    fähigkeit*, kompeten*, wie gut, wie sicher, niveau, maîtris*, connaiss*, à l'aise, habilidad*, experiencia
-    nivel, conocimiento*, dominio, manej*, conhecimento*, conoscenz*, esperienza, livello, abilità, vaardig*
-    ervaring, kennis, hoe goed, erfarenhet, kunskap*, umiejętno*, doświadcz*, znajomo*, poziom, beceri*
-    deneyim*, seviye*, kemampuan, pengalaman, навык*, опыт*, уровень, владе*, スキル, 経験, 得意, 能力, 技能, 经验
-    熟练, 水平, 실력, 경험, 능력, 숙련
+    skill*, experience*, exp, proficien*, competen*, abilit*, familiar*, confiden*, comfort*, knowledge
+    know, expertise, how well, how good, good at, strong, fluen*, rate yourself, self assess*, self rat*
+    have you used, have you ever, have you taken, background in, mastery, *kenntnis*, *erfahrung*
+    fähigkeit*, kompeten*, wie gut, wie sicher, maîtris*, connaiss*, à l'aise, habilidad*, experiencia
+    conocimiento*, dominio, manej*, conhecimento*, conoscenz*, esperienza, abilità, vaardig*, ervaring
+    kennis, hoe goed, erfarenhet, kunskap*, umiejętno*, doświadcz*, znajomo*, beceri*, deneyim*, kemampuan
+    pengalaman, навык*, опыт*, владе*, スキル, 経験, 得意, 能力, 技能, 经验, 熟练, 水平, 실력, 경험, 능력
+    숙련
 """)
+LEVEL = Cue("""
+    level, can you, niveau, nivel, livello, nivå, poziom, seviye*, tingkat, уровень, レベル
+""")
+FIRST_PERSON = Cue("i, my, me, ich, je, j, yo, eu, io, ik, jag, я, 私, 我")
 CRAFT = Cue("""
-    programm*, coding, python, java*, sql, excel, matlab, cad, git*, html, statisti*, math*, writing, research
-    presentation*, presenting, speaking, design, analysis, data, leadership, management, communication, testing
-    database*, electronics, modelling, modeling, editing, accounting, marketing, finance, frontend, backend
+    planning, documentation, programm*, coding, python, java*, sql, excel, matlab, cad, git*, html
+    statisti*, math*, writing, research, presentation*, presenting, speaking, design, analysis, data
+    leadership, management, communication, testing, database*, electronics, modelling, modeling, editing
+    accounting, marketing, finance, frontend, backend
 """)
 WEAKNESS = Cue("""
     weak*, struggl*, difficult*, challeng*, improve, lack, worr*, anxious, nervous, need help, want to learn
@@ -214,45 +237,52 @@ ROLE = Cue("""
     stärke*, rôle*, rol, papel, função, fortaleza*, lider*, ruolo, roll, rola, роль, 役割, 角色, 역할
 """)
 MAJOR = Cue("""
-    major, majors, degree, programme, program of, program are, discipline, field of study, department, faculty
-    concentration, speciali*, studiengang, studienfach, fachrichtung, filière, spécialité, carrera, titulación
-    corso di laurea, opleiding, studierichting, kierunek, bölüm*, jurusan, специальность, 専攻, 学科, 学部, 专业, 전공
+    major, majors, degree, programme, program of, program are, discipline, field of study, department
+    faculty, concentration, speciali*, studiengang, studienfach, fachrichtung, filière, spécialité, carrera
+    titulación, corso di laurea, opleiding, studierichting, kierunek, bölüm*, jurusan, специальность, 専攻
+    学科, 学部, 专业, 전공
 """)
 HABIT = Cue("""
-    prefer*, style, approach*, tend, usually, typically, habit*, deadline*, communicat*, check in, how often, pace
-    conflict*, disagree*, commit*, effort, dedicate, devote, spend, invest, hours, aim*, goal*, target, ambiti*
-    hoping, expect*, plan, planning, procrastinat*, start, last minute, work best, like to, i like, i enjoy, early
-    night owl, organis*, organiz*, important, in touch, contact, working, arbeitsweise, arbeitsstil, *stunden
-    bevorzug*, arbeitest, ziel*, anstreb*, strebst, kommuni*, frist*, *abgabe*, heures, objectif*, délai*, travail*
-    échéance*, façon, horas, estilo, prefi*, plazo*, entrega*, objetivo*, trabaj*, comunica*, prazo*, trabalh*, ore
-    stile, scadenz*, obiettiv*, lavor*, uur, werkstijl, voorkeur, timmar, godzin, styl, saat, часов, стиль
-    дедлайн*, 進め方, スタイル, 締め切り, 何時間, 连络, 风格, 小时, 스타일, 방식
+    prefer*, style, approach*, tend, usually, typically, habit*, deadline*, communicat*, check in, how often
+    pace, conflict*, disagree*, commit*, effort, dedicate, devote, spend, invest, hours, aim*, goal*, target
+    ambiti*, hoping, expect*, plan, planning, procrastinat*, start, last minute, work best, like to, i like
+    i enjoy, early, night owl, organis*, organiz*, important, in touch, contact, working, arbeitsweise
+    arbeitsstil, *stunden, bevorzug*, arbeitest, ziel*, anstreb*, strebst, kommuni*, frist*, *abgabe*
+    heures, objectif*, délai*, travail*, échéance*, façon, horas, estilo, prefi*, plazo*, entrega*
+    objetivo*, trabaj*, comunica*, prazo*, trabalh*, ore, stile, scadenz*, obiettiv*, lavor*, uur, werkstijl
+    voorkeur, timmar, godzin, styl, saat, часов, стиль, дедлайн*, 進め方, スタイル, 締め切り, 何時間, 连络
+    风格, 小时, 스타일, 방식
 """)
 NOT_FOR_TEAMS = Cue("""
     comment*, anything else, question for, questions, feedback, notes, consent, i agree to, i understand
     acknowledge, syllabus, permission, survey, this form, so far, this course, the course, shirt, dietary
     allerg*, fun fact, nda, anmerkung*, remarque*, comentario*, observa*, opmerking*
 """)
-DATE = Cue("date*, when, birth*, dob, datum, wann, quand, fecha, cuándo, data, quando, дата, 日付, 日期")
+DATE = Cue("""
+    date*, when, birth*, dob, datum, wann, quand, fecha, cuándo, data, quando, дата, 日付, 日期
+""")
 
 # Answers
 
 NO_ANSWER = Cue("""
     n/a, na, n.a, nil, null, nan, unknown, idk, i don't know, don't know, dont know, not sure, unsure, tbd
-    not applicable, no answer, prefer not to say, prefer not to answer, prefer not to disclose, rather not say
-    i prefer not to say, i'd rather not say, decline to state, decline to answer, keine angabe, weiß nicht
-    je ne sais pas, je préfère ne pas répondre, prefiero no decirlo, prefiero no responder, no sé, não sei
-    prefiro não dizer, prefiro não responder, preferisco non rispondere, zeg ik liever niet, 回答しない
+    not applicable, no answer, prefer not to say, prefer not to answer, prefer not to disclose
+    rather not say, i prefer not to say, i'd rather not say, decline to state, decline to answer
+    keine angabe, weiß nicht, je ne sais pas, je préfère ne pas répondre, prefiero no decirlo
+    prefiero no responder, no sé, não sei, prefiro não dizer, prefiro não responder
+    preferisco non rispondere, zeg ik liever niet, 回答しない
 """)
 NOTHING = Cue("""
-    none, no, nope, nah, no one, noone, nobody, nothing, not really, no thanks, none of these, none of the above
-    no preference, no preferences, anyone, anybody, any, whoever, no idea, nein, keine, keiner, niemand, egal, non
-    aucun, aucune, personne, nadie, ninguno, ninguna, não, ninguém, nenhum, nessuno, nee, geen, ingen, nej, nie
-    brak, yok, нет, なし, 特になし, 无, 没有, 없음
+    none, no, nope, nah, no one, noone, nobody, nothing, not really, no thanks, none of these
+    none of the above, no preference, no preferences, anyone, anybody, any, whoever, no idea, nein, keine
+    keiner, niemand, egal, non, aucun, aucune, personne, nadie, ninguno, ninguna, não, ninguém, nenhum
+    nessuno, nee, geen, ingen, nej, nie, brak, yok, нет, なし, 特になし, 无, 没有, 없음
 """)
 YES = Cue("""
-    yes, y, true, x, ok, yep, sure, checked, ja, oui, sí, sim, tak, evet, ya, да, はい, 是, 예, 네, wahr, vrai
+    yes, y, true, x, ok, yep, sure, checked, ja, oui, sí, sim, tak, evet, ya, да, はい, 是, 예, 네, wahr
+    vrai
 """)
-NO = Cue(
-    "no, n, false, nope, nein, non, não, nee, nej, nei, nie, hayır, tidak, нет, いいえ, 否, 아니요, falsch, faux"
-)
+NO = Cue("""
+    no, n, false, nope, nein, non, não, nee, nej, nei, nie, hayır, tidak, нет, いいえ, 否, 아니요, falsch
+    faux
+""")

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from formbot.intake.table import fold
 
+UNDATED = datetime(2025, 1, 15)  # for summer time, when no response has a date
 _OFFSET = re.compile(r"(?:utc|gmt|^)\s*\(?\s*([-+−–])\s*(\d\d?)(?::?([0-5]\d)|[.,](5|75))?(?!\d)", re.I)
 # People say EST all year round, so these name places and not offsets.
 _COMMON = {
@@ -47,7 +48,7 @@ def _zones() -> dict[str, str]:
     return cities | {fold(name): name for name in names if "/" in name} | common | _LONG_NAMES
 
 
-def utc_offset(text: str, on: datetime) -> int | None:
+def utc_offset(text: str, on: datetime = UNDATED) -> int | None:
     """Minutes ahead of UTC on that day."""
     if found := _OFFSET.search(text[:200]):
         minutes = int(found[2]) * 60 + int(found[3] or 0) + {"5": 30, "75": 45}.get(found[4], 0)

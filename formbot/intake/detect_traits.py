@@ -1,0 +1,156 @@
+"""Which questions are about skills, habits, roles or ways of meeting."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from formbot.intake import words
+from formbot.intake.classroom import Mode, Use
+from formbot.intake.columns import Column, Guess
+from formbot.intake.cues import NOT, Cue
+from formbot.intake.options import has_fixed_options, pieces
+from formbot.intake.scales import Scale
+from formbot.intake.traits import mode_in
+
+_SKILL_LEVELS = Cue("""
+    beginner, novice, advanced, expert*, proficient, experience*, anfänger*, fortgeschritten*, débutant*
+    avancé*, principiante, avanzad*, iniciante, avançad*, avanzat*, gevorderd, 初心者, 初級, 上級
+""")
+_YEAR = Cue("""
+    year in, year of, what year, which year, class year, class standing, year are, grade level
+""")
+_YEAR_ALONE = Cue("year, your year, semester, fachsemester, année, año, semestre")
+_SOCIAL = Cue("working with others, working in, in groups, in teams, with conflict, strangers")
+_HOURS = Cue("""
+    hours, hrs, *stunden, heures, horas, ore, uur, timmar, godzin, saat, часов, 何時間, 小时
+""")
+_CHANNELS = Cue("email, text*, chat, slack, discord, whatsapp, phone, sms")
+_WHICH = Cue("""
+    which, select, check, tick, strongest, best at, welche*, quel*, cuál*, quais, quali
+""")
+
+
+def detect_traits(columns: Sequence[Column], scales: Mapping[int, Scale]) -> dict[int, Guess]:
+    crafts = _crafts(columns, scales)
+    mode = next(filter(_is_mode, columns), None)
+    found = {}
+    for column in columns:
+        question = column.question
+        if not column.answers:
+            guess = Guess(Use.IGNORE, "no answers")
+        elif column is mode:
+            guess = Guess(Use.MEETING_MODE)
+        elif _YEAR.within(question) or _YEAR_ALONE.equals(question):
+            guess = Guess(Use.IGNORE, "year of study")
+        elif words.NOT_FOR_TEAMS.within(question) and not (
+            words.HABIT.within(question) or _asks_skill(question)
+        ):
+            guess = Guess(Use.IGNORE, "not about teams")
+        elif not (scale := scales.get(column.index)):
+            guess = _of_options(column)
+        else:
+            guess = _of_quantity(column) if scale.is_quantity else _of_scale(column, column.index in crafts)
+        found[column.index] = guess
+    return found
+
+
+def _is_mode(column: Column) -> bool:
+    """Not a choice among ways to keep in touch, of which "In person" is one."""
+    if len(column.answers) > 12:
+        return False
+    named = {mode_in(answer) for answer in column.answers} - {None}
+    others = [answer for answer, n in column.answers.items() if mode_in(answer) is None and n > 1]
+    if not named or len(others) > 2 or any(map(_CHANNELS.within, others)):
+        return False
+    both_asked = words.IN_PERSON.within(column.header) and words.REMOTE.within(column.header)
+    return (
+        both_asked or {Mode.IN_PERSON_ONLY, Mode.REMOTE_ONLY} <= named or words.FREE.within(column.question)
+    )
+
+
+def _crafts(columns: Sequence[Column], scales: Mapping[int, Scale]) -> set[int]:
+    """Scales headed only by a subject, in a run of which some are plainly skills."""
+
+    def run_of(column: Column) -> str | None:
+        if column.index not in scales or scales[column.index].is_quantity:
+            return None
+        text = column.row or column.question
+        is_subject = "?" not in text and len(text.split()) <= 6 and not words.FIRST_PERSON.within(text)
+        return (column.stem if column.row else "") if is_subject else None
+
+    runs = [list(run) for key, run in groupby(columns, key=run_of) if key is not None]
+    plain = [run for run in runs if 4 * sum(words.CRAFT.within(c.row or c.header) for c in run) >= len(run)]
+    return {column.index for run in plain for column in run}
+
+
+def _asks_skill(question: str) -> bool:
+    """A "level" is one of skill unless it is of interest or of effort."""
+    is_other_level = words.INTEREST.within(question) or words.HABIT.within(question)
+    return words.SKILL.within(question) or (words.LEVEL.within(question) and not is_other_level)
+
+
+def _of_quantity(column: Column) -> Guess:
+    question = column.question
+    if _HOURS.within(question):
+        return Guess(Use.SIMILAR)
+    if words.HABIT.within(question) and not words.SKILL.within(question):
+        return Guess(Use.SIMILAR)
+    return (
+        Guess(Use.BALANCE)
+        if words.SKILL.within(question) or words.GRADE.within(question)
+        else _unclear("numbers")
+    )
+
+
+def _of_scale(column: Column, is_craft: bool) -> Guess:
+    # Under "How far do you agree?", each row is the real question.
+    is_statement = words.FIRST_PERSON.within(column.row)
+    question = column.row if is_statement else column.question
+    skilled = _asks_skill(question) or column.share(_SKILL_LEVELS.within) > 0.3
+    denied = skilled and NOT.within(question.split(",")[0]) and words.FIRST_PERSON.within(question)
+    if words.WEAKNESS.within(question) or denied:
+        return Guess(Use.IGNORE, "a scale on which more may mean less skill")
+    if _HOURS.within(question):
+        return Guess(Use.SIMILAR)
+    interested = words.INTEREST.within(question)
+    if skilled and not _SOCIAL.within(question):
+        return Guess(Use.SKILL)
+    if is_craft and not interested and not (column.row and words.HABIT.within(question)):
+        return Guess(Use.SKILL)
+    if words.ROLE.within(f"{question} {column.row}"):
+        return Guess(Use.MIX)
+    if interested or skilled or words.HABIT.within(column.header) or words.FIRST_PERSON.within(question):
+        return Guess(Use.SIMILAR)
+    return _unclear("a scale")
+
+
+def _of_options(column: Column) -> Guess:
+    question = column.question
+    if not has_fixed_options(column.answers) or (words.OTHER_ACCOUNT.within(question) and column.is_distinct):
+        return Guess(Use.IGNORE, "free text")
+    is_habit = words.HABIT.within(question)
+    if words.WEAKNESS.within(question) or (words.AVOID.within(question) and not is_habit):
+        return Guess(Use.IGNORE, "difficulties, which do not say who suits whom")
+    if words.ROLE.within(question) or words.MAJOR.within(question) or column.share(words.ROLE.within) > 0.15:
+        return Guess(Use.MIX)
+    if _asks_skill(question) and not _SOCIAL.within(question):
+        if (
+            column.share(lambda answer: len(pieces(answer)) > 1 and not words.FIRST_PERSON.within(answer))
+            > 0.3
+        ):
+            return Guess(Use.SKILL)
+        if _WHICH.within(question) and not column.share(words.FIRST_PERSON.within):
+            return Guess(Use.MIX)
+        doubt = (
+            f'list its options from the least to the most under Options in order, and choose "{Use.SKILL}"'
+        )
+        return Guess(Use.IGNORE, "a skill, but the order of its options is unclear", doubt)
+    if is_habit or words.INTEREST.within(question) or words.TOPIC.within(question):
+        return Guess(Use.SIMILAR)
+    if column.share(lambda a: words.FIRST_PERSON.within(a) and not words.YES.equals(a.split(",")[0])) > 0.6:
+        return Guess(Use.SIMILAR) if len(column.answers) > 1 else Guess(Use.IGNORE, "everyone agrees")
+    return Guess(Use.IGNORE, "a choice whose purpose is unclear")
+
+
+def _unclear(shape: str) -> Guess:
+    doubt = f'choose "{Use.SKILL}", "{Use.SIMILAR}" or another use under Use as, if it should count'
+    return Guess(Use.IGNORE, f"{shape} whose purpose is unclear", doubt)
