@@ -92,6 +92,4 @@ def _placement(change: Floats) -> Criterion:
     """In units of the smallest difference between two costs, so that it counts like a goal."""
     steps = np.diff(np.unique(change))
     table = padded(change / min(steps[steps > 1e-9], default=1))
-    return Criterion(
-        "placement", Level.PLACEMENT, lambda teams: teams.placed(table), floor=table.min(0).sum()
-    )
+    return Criterion("placement", Level.PLACEMENT, lambda teams: teams.placed(table))

@@ -1,6 +1,7 @@
 """What can be measured about a team. The search, the proof and the report all measure through here."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -206,6 +207,7 @@ def teammates(team_of: Indices) -> Indices:
     return np.concatenate(pairs)
 
 
-def requests(pairs: Sequence[tuple[int, int]]) -> Indices:
+@lru_cache(maxsize=4)
+def requests(pairs: tuple[tuple[int, int], ...]) -> Indices:
     """Who asked and about whom, once each and never about themselves: (request, 2)."""
     return np.array(sorted({pair for pair in pairs if pair[0] != pair[1]}), np.intp).reshape(-1, 2)

@@ -27,8 +27,12 @@ FIRST_REQUEST, LATER_REQUEST = 2.0, 0.7
 SILENT_PAIR = 6.0
 OUT_OF_FOCUS = 0.02  # what is left of the other preferences under a focus
 
+# GPA is left out: when it is switched off, not even its weight may have an effect.
+PREFERRED = (Use.FREE, Use.BUSY, Use.SIMILAR, Use.SKILL, Use.MIX, Use.BALANCE, Use.WANTS)
+
 SAMPLE = 1_000  # random teams
 FLAT = 1e-5
+WORTH_KEEPING = 1_000  # students
 CHUNK = 500_000  # cells of the pair matrix built at a time
 
 # A class's latest pair matrix for each section, with the weights that made it.
@@ -95,12 +99,16 @@ class _Scales:
         sample = orders[:, : teams * self.size].reshape(-1, self.size)
         self.sample = sample[: max(20, 100 * SAMPLE // self.size**2)]
         self.random = Batch(self.sample.T, empty=problem.count)
+        self.heaviest = (
+            max((each.weight for each in self.room.questions if each.use in PREFERRED), default=1) or 1
+        )
         self.skills = measures.Skills(self.room, self.students)
 
     def weight(self, usual: float, focus: str = "", focused: float = 2.0) -> float:
-        if self.focus == "balanced":
-            return usual
-        return focused if focus == self.focus else usual * OUT_OF_FOCUS
+        """Only ratios matter, so the heaviest question counts as 1, for which the search's heat is set."""
+        if focus == self.focus and usual:
+            return focused
+        return usual / self.heaviest * (1 if self.focus == "balanced" else OUT_OF_FOCUS)
 
     def likeness(self) -> Cost | None:
         """Every measure of pairs, folded into one matrix."""
@@ -112,7 +120,9 @@ class _Scales:
             wanted.append((measures.gower(habits), self.weight(STYLE * _mean_weight(habits), "style")))
         for role in measures.weighted(room, Use.MIX):
             weight = role.question.weight / len(measures.weighted(room, Use.MIX)) ** 0.5
-            wanted.append((measures.gower([role]), -self.weight(MIX * weight, "skills", weight)))
+            wanted.append(
+                (measures.gower([role]), -self.weight(MIX * weight, "skills", weight / self.heaviest))
+            )
         if room.wishes and room.wishes.projects:
             wanted.append((measures.like_interests(room.wishes), self.weight(INTERESTS)))
 
@@ -140,7 +150,8 @@ class _Scales:
 
     def _matrix(self, terms: list[_Pairs]) -> Array:
         count, recipe = len(self.students), [(term.mean, term.price) for term in terms]
-        kept, section = _matrices.setdefault(self.room, {}), self.students.tobytes()
+        kept = _matrices.setdefault(self.room, {}) if count >= WORTH_KEEPING else {}
+        section = self.students.tobytes()
         if section in kept and kept[section][0] == recipe:
             return kept[section][1]
         for other in [other for other in kept if np.isin(np.frombuffer(other, np.intp), self.students).any()]:

@@ -7,11 +7,14 @@ so rounding it gives the search a better place to start than it finds alone.
 import numpy as np
 
 from formbot.arrays import Floats, Indices
-from formbot.teams.batch import Batch
+from formbot.teams.batch import Array, Batch
 from formbot.teams.partition import Partition, in_place, lawful, lowest
 from formbot.teams.problem import Problem
 from formbot.teams.search import Objective
 from formbot.teams.seating import complete
+
+CHOICE = 4  # teams per student in the integer model
+NODES = 20
 
 
 class Recombiner:
@@ -23,7 +26,7 @@ class Recombiner:
 
     def add(self, teams: Indices) -> None:
         """Takes in candidates (seat, team)."""
-        costs = self.weights @ self.objective.costs(Batch(teams, empty=self.problem.count))
+        costs = self._costs(teams)
         self.partition.add(teams, costs)
         self.teams, self.costs = np.hstack([self.teams, teams]), np.append(self.costs, costs)
 
@@ -32,9 +35,7 @@ class Recombiner:
         count, size = self.problem.count, len(self.teams)
         joiners = np.arange(count + 1)
         for _ in range(rounds):
-            solution = self.partition.model.solve()
-            prices, team, _ = self.partition.prices(solution.duals)
-            liked = self.teams[:, lowest(self.costs - prices[self.teams].sum(0) - solution.values, count)]
+            liked, prices, team = self._liked(count)
             stayers = np.hstack([np.delete(liked, seat, axis=0) for seat in range(size)])
             batch = Batch(stayers[:, :, None], joiners[None, None], empty=count)
             reduced = np.tensordot(self.weights, self.objective.costs(batch), 1) - batch.total(prices) - team
@@ -51,6 +52,27 @@ class Recombiner:
             if not len(order := order[gains[order] < -1e-4]):
                 return
             self.add(np.unique(np.sort(entering[:, order], axis=0), axis=1))
+
+    def _liked(self, count: int) -> tuple[Indices, Array, float]:
+        """The teams that the LP uses or nearly uses, with its prices for the students and for a team."""
+        solution = self.partition.model.solve()
+        prices, team, _ = self.partition.prices(solution.duals)
+        return (
+            self.teams[:, lowest(self.costs - prices[self.teams].sum(0) - solution.values, count)],
+            prices,
+            team,
+        )
+
+    def chosen(self, seats: Indices) -> Indices:
+        """The best choice among `seats` and the teams that the LP likes, as far as a few nodes can tell."""
+        teams = np.hstack([seats.T, self._liked(CHOICE * self.problem.count)[0]])
+        partition = Partition(self.problem, integer=True)
+        partition.add(teams, self._costs(teams))
+        solution = partition.model.solve(NODES, start=(np.arange(teams.shape[1]) < len(seats)).astype(float))
+        return in_place(self.problem, teams.T[solution.values > 0.5] if solution.found else seats)
+
+    def _costs(self, teams: Indices) -> Array:
+        return self.weights @ self.objective.costs(Batch(teams, empty=self.problem.count))
 
     def rounded(self, rng: np.random.Generator) -> Indices | None:
         """Teams that follow the LP's answer as far as they can."""

@@ -7,14 +7,16 @@ from itertools import cycle
 
 import numpy as np
 
-from formbot.arrays import Floats, Indices
+from formbot.arrays import Bools, Floats, Indices
 from formbot.teams.batch import Array, Batch, Criterion, Level, padded
 from formbot.teams.brief import UNPLACED
 from formbot.teams.problem import Problem
 
-BLOCK = 64  # teams reassigned at once
+BLOCK = 256  # teams reassigned at once
 LOCKED = 2.0  # a sort key above every random one
 DIGITS = 5  # costs that agree to this many places are equal
+
+UNCOUNTED = {Level.PLACEMENT, Level.PREFERENCES}  # the levels that do not count misses
 
 Score = tuple[float, ...]
 
@@ -27,12 +29,13 @@ class Schedule:
     goal_weight: tuple[float, float]  # of the least important goal
     ratio: float  # of each goal's weight to the next one's
     hints: bool = False
+    mending: bool = False  # works where goals are missed, and stops when none is
 
 
 @cache
 def _noise() -> Floats:
     """Gumbel noise, drawn once: a slice from a random place is as good as a new draw, and much quicker."""
-    return np.random.default_rng(0).gumbel(size=1 << 16)
+    return np.random.default_rng(0).gumbel(size=1 << 18)
 
 
 class Objective:
@@ -46,6 +49,12 @@ class Objective:
             sum(criterion.floor for criterion in criteria if criterion.level == level)
             for level in self.levels
         )
+        self.hints = [(row, each.hint) for row, each in zip(self.rows, criteria, strict=True) if each.hint]
+
+    def missed(self, score: Score) -> list[int]:
+        """Where in a score there are more misses than there may have to be."""
+        counted = (row for row, level in enumerate(self.levels) if level not in UNCOUNTED)
+        return [row for row in counted if score[row] > self.floors[row]]
 
     def costs(self, teams: Batch) -> Floats:
         """(level, ...) for a batch."""
@@ -86,42 +95,43 @@ class Search:
             self.takes = [take for size in range(2, sizes.max() + 1) for take in (1, size)]
 
     def anneal(self, objective: Objective, seats: Indices, schedule: Schedule, steps: int) -> Indices:
-        """The best teams met in about `steps` reassignments. Without preferences, it stops at the floors."""
+        """The best teams met in about `steps` reassignments."""
         best, seats = seats, seats.copy()
         costs = objective.of_teams(self.problem, seats)
         best_score = score = _score(costs)
-        sweeps = -(-steps // -(-len(seats) // BLOCK))
-        heats = np.geomspace(*schedule.heat, sweeps)
-        weights = level_weights(objective.levels, schedule, sweeps)
-        hinted = [pair for pair in zip(objective.rows, objective.criteria, strict=True) if pair[1].hint]
+        sweeps = -(-steps // blocks_for(len(seats)))
+        heats, weights = (
+            np.geomspace(*schedule.heat, sweeps),
+            level_weights(objective.levels, schedule, sweeps),
+        )
+        mending = schedule.mending or not UNCOUNTED.intersection(objective.levels)
         for heat, weight, take in zip(heats, weights, cycle(self.takes)):
-            if Level.PREFERENCES not in objective.levels and best_score <= objective.floors:
+            missed = objective.missed(score)
+            if mending and not missed:
                 break
-            hints = [
-                (row, each) for row, each in hinted if schedule.hints and score[row] > objective.floors[row]
-            ]
-            for teams, order in self._blocks(seats, take):
+            hints = [(weight[row], hint) for row, hint in objective.hints if schedule.hints and row in missed]
+            busy = costs[missed].max(0) > 0 if mending else np.ones(len(seats), bool)
+            for teams, order in self._blocks(seats, take, busy):
                 chosen = seats[teams[:, None], order]
-                movers, stayers = chosen[:, :take], chosen[:, take:]
-                if not stayers.size:
-                    stayers = np.full((len(teams), 1), self.problem.count)
-                batch = Batch(
-                    np.ascontiguousarray(stayers.T)[:, :, None],
-                    np.ascontiguousarray(movers.T)[:, None, :],
-                    empty=self.problem.count,
-                    team=teams[:, None],
-                )
+                batch = self._offers(teams, chosen[:, take:], chosen[:, :take])
                 options = objective.costs(batch)
                 total = (weight @ options.reshape(len(weight), -1)).reshape(options.shape[1:])
-                for row, criterion in hints:
-                    assert criterion.hint
-                    total += weight[row] * criterion.hint(batch)
+                for strength, hint in hints:
+                    total += strength * hint(batch)
                 rows, columns = self._assign(batch, total, heat)
-                seats[teams[:, None], order[:, :take]] = movers[columns]
+                seats[teams[:, None], order[:, :take]] = chosen[columns, :take]
                 costs[:, teams] = options[:, rows, columns]
             if (score := _score(costs)) < best_score:
                 best, best_score = seats.copy(), score
         return best
+
+    def _offers(self, teams: Indices, stayers: Indices, movers: Indices) -> Batch:
+        """Every team with every team's movers."""
+        empty = self.problem.count
+        stayers = stayers if stayers.size else np.full((len(teams), 1), empty)
+        return Batch(
+            stayers.T.copy()[:, :, None], movers.T.copy()[:, None, :], empty=empty, team=teams[:, None]
+        )
 
     def _assign(self, batch: Batch, total: Array, heat: float) -> tuple[Indices, Indices]:
         from scipy.optimize import linear_sum_assignment
@@ -135,15 +145,19 @@ class Search:
         rows, columns = linear_sum_assignment(total)
         return rows, columns
 
-    def _blocks(self, seats: Indices, take: int) -> Iterator[tuple[Indices, Indices]]:
-        """Blocks of teams, each team with its seats in an order whose first `take` hold whole, free units."""
-        problem, rng = self.problem, self.rng
-        keys = rng.random(seats.shape)
+    def _blocks(self, seats: Indices, take: int, busy: Bools) -> Iterator[tuple[Indices, Indices]]:
+        """Blocks with a busy team. Seats are ordered so that the first `take` are free to go."""
+        problem = self.problem
+        keys = self.rng.random(seats.shape)
         if problem.previous is not None:
-            # Only those who have moved anyway can change teams for nothing.
-            keys[padded(problem.previous, UNPLACED)[seats] != np.arange(len(seats))[:, None]] *= 0.25
+            # Only an exchange with someone who has moved anyway can come free.
+            away = padded(problem.previous, UNPLACED)[seats] != np.arange(len(seats))[:, None]
+            keys[away] *= 0.25
+            busy = (away & (seats < problem.count)).any(1)
+        if take == 2 and len(self.wants):
+            keys = self._beside_friends(seats, keys)
         if self.has_units:
-            keys = np.where(self.grouped[seats], rng.random(problem.count + 1)[self.unit[seats]], keys)
+            keys = np.where(self.grouped[seats], self.rng.random(problem.count + 1)[self.unit[seats]], keys)
         keys += self.walls + self.locks[seats]
         order = keys.argsort(1, kind="stable")
         keys.sort(1)
@@ -153,10 +167,19 @@ class Search:
         teams = able.nonzero()[0]
         if len(teams) > BLOCK:
             teams = teams[self._neighbours(seats, order[:, 0])[teams].argsort(kind="stable")]
-            for block in np.array_split(teams, -(-len(teams) // BLOCK)):
-                yield block, order[block]
+            for block in np.array_split(teams, blocks_for(len(teams))):
+                if busy[block].any():
+                    yield block, order[block]
         elif len(teams) > 1:
             yield teams, order[teams]
+
+    def _beside_friends(self, seats: Indices, keys: Floats) -> Floats:
+        """A granted request survives a move only if both go, so their keys are brought together."""
+        key_of = np.empty(self.problem.count + 1)
+        key_of[seats] = keys
+        askers, asked = self.wants[np.equal(*self.problem.team_of(seats)[self.wants].T)].T
+        key_of[askers] = np.maximum(key_of[askers], key_of[asked]) - 1e-9 * key_of[askers]
+        return np.where(seats < self.problem.count, key_of[seats], keys)
 
     def _neighbours(self, seats: Indices, moving: Indices) -> Floats:
         """Random keys for the teams, shared where one team's mover would like to be in the other."""
@@ -170,6 +193,10 @@ class Search:
         keys, stays = rng.random(len(seats)), rng.random(len(seats)) < 0.5
         stays |= (target == UNPLACED) | (target == np.arange(len(seats)))
         return np.where(stays, keys, keys[target])
+
+
+def blocks_for(teams: int) -> int:
+    return -(-teams // BLOCK)
 
 
 def level_weights(levels: Sequence[Level], schedule: Schedule, sweeps: int) -> Floats:

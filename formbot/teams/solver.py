@@ -14,21 +14,23 @@ from formbot.teams.preferences import preferences
 from formbot.teams.problem import Problem
 from formbot.teams.proof import prove
 from formbot.teams.recombine import Recombiner
-from formbot.teams.search import BLOCK, Objective, Schedule, Search, level_weights
+from formbot.teams.search import Objective, Schedule, Search, blocks_for, level_weights
 from formbot.teams.ties import Ties
 from formbot.teams.timetable import timetable
 
 # Goals start light, since heavy ones freeze the preferences, and end heavy.
-RISING = Schedule(heat=(0.16, 0.03), goal_weight=(0.3, 6), ratio=2, hints=True)
+RISING = Schedule(heat=(0.16, 0.02), goal_weight=(0.3, 6), ratio=2, hints=True)
 SETTLING = Schedule(heat=(0.06, 0.02), goal_weight=(2, 10), ratio=2, hints=True)
-GOALS_ONLY = Schedule(heat=(0.25, 0.1), goal_weight=(1, 1), ratio=3, hints=True)
+GOALS_ONLY = Schedule(heat=(0.25, 0.1), goal_weight=(1, 1), ratio=3, hints=True, mending=True)
+MENDING = Schedule(heat=(0.05, 0.02), goal_weight=(30, 30), ratio=15, mending=True)
 STRICT = Schedule(heat=(0.12, 0.02), goal_weight=(30, 30), ratio=15)
 
 # Work is counted in steps, never timed. These are the seconds that the steps come to on one 2020s core.
-CLASS_SIZES, SECONDS = (8, 30, 200, 1_000, 10_000), (0.03, 0.25, 0.55, 1.2, 9)
+CLASS_SIZES, SECONDS = (8, 30, 200, 1_000, 10_000), (0.03, 0.25, 0.55, 1.1, 8)
 BEFORE_PROOF = 120
 QUICK_PROOF, FULL_PROOF = 1_000, 100_000  # teams in the integer model
 ROUNDINGS = 3
+CHOSEN_EXACTLY = 80  # students
 
 
 def criteria(brief: Brief, problem: Problem, ties: Ties) -> list[Criterion]:
@@ -66,7 +68,6 @@ class _Solver:
     ) -> None:
         self.brief, self.problem, self.ties = brief, problem, Ties(problem, brief)
         self.objective = Objective([*extra, *criteria(brief, problem, self.ties)])
-        self.aims = Objective([each for each in self.objective.criteria if each.level < Level.PREFERENCES])
         self.rng = np.random.default_rng([abs(brief.settings.seed), problem.count])
         self.search = Search(problem, self.rng, self.ties.wants)
         self.best = problem.seats(team_of)
@@ -74,8 +75,8 @@ class _Solver:
 
         everyone = len(brief.classroom.students)
         self.seconds = effort * np.interp(everyone, CLASS_SIZES, SECONDS) * problem.count / everyone
-        step = 200e-6 + 20e-9 * min(problem.teams, BLOCK) ** 2 * problem.largest.max()
-        self.steps = max(60, int(self.seconds / step))
+        block, size = problem.teams / blocks_for(problem.teams), problem.largest.max()
+        self.steps = max(60, int(self.seconds / (220e-6 + (22e-9 * block + 10e-9 * size) * block * size)))
 
     def prove(self, most: int, kinds: Sequence[Bools] = ()) -> bool:
         self.best, proven = prove(self.problem, self.objective, self.best, most, kinds)
@@ -94,12 +95,13 @@ class _Solver:
         # What a round of recombination costs, beside what there is to spend.
         round_ = 1e-3 + 25e-9 * (problem.count * problem.largest.max()) ** 2
         rounds = min(24, int(0.5 * self.seconds / round_))
-        if self.teams_alike and rounds >= 10:
+        if self.teams_alike and rounds >= 10 and self.steps >= 300:
             self.anneal(self.objective, RISING, self.steps // 4)
             self.recombine(rounds)
         else:
             self.anneal(self.objective, RISING, self.steps)
-        if self.aims.criteria and self.aims.score(problem, self.best) > self.aims.floors:
+        self.anneal(self.objective, MENDING, self.steps // 6)
+        if self.missed():
             self.rescue_goals()
 
     def anneal(
@@ -112,27 +114,34 @@ class _Solver:
         return seats
 
     def recombine(self, rounds: int) -> None:
-        weights = level_weights(self.objective.levels, SETTLING, 2)[-1]
-        recombiner = Recombiner(self.problem, self.objective, weights)
+        problem, steps = self.problem, self.steps // 9
+        recombiner = Recombiner(
+            problem, self.objective, level_weights(self.objective.levels, SETTLING, 2)[-1]
+        )
         recombiner.add(self.best.T)
         recombiner.grow(rounds - 2 * ROUNDINGS)
         for _ in range(ROUNDINGS):
             recombiner.grow(2)
             if (start := recombiner.rounded(self.rng)) is not None:
-                recombiner.add(
-                    self.anneal(self.objective, SETTLING, self.steps // 9, self.problem.seats(start)).T
-                )
+                recombiner.add(self.anneal(self.objective, SETTLING, steps, problem.seats(start)).T)
+        if problem.count <= CHOSEN_EXACTLY and self.seconds >= 0.2:
+            self.anneal(self.objective, STRICT, steps, problem.seats(recombiner.chosen(self.best)))
+
+    def missed(self) -> dict[Level, int]:
+        """The goals that are missed more often than their floors, and how often."""
+        score = self.objective.score(self.problem, self.best)
+        return {self.objective.levels[row]: int(score[row]) for row in self.objective.missed(score)}
 
     def rescue_goals(self) -> None:
         """Seeks the missed goals with no regard to preferences, and then wins those back."""
-        before = self.aims.score(self.problem, self.best)
-        self.anneal(self.aims, GOALS_ONLY, self.steps)
-        misses = dict(zip(self.aims.levels, self.aims.score(self.problem, self.best), strict=True))
-        floors = dict(zip(self.aims.levels, self.aims.floors, strict=True))
-        if self.teams_alike and misses.get(Level.MEET, 0) > floors.get(Level.MEET, 0):
+        aims = Objective([each for each in self.objective.criteria if each.level < Level.PREFERENCES])
+        before = aims.score(self.problem, self.best)
+        self.anneal(aims, GOALS_ONLY, self.steps // 2)
+        if self.teams_alike and Level.MEET in (missed := self.missed()):
             meetings = Meetings(self.brief.classroom, self.problem.students, self.brief.settings.meetings)
-            parted = [*self.problem.apart, *([] if misses.get(Level.AVOID) else self.ties.avoids)]
-            if (start := timetable(self.problem, meetings, parted, int(misses[Level.MEET]))) is not None:
-                self.anneal(self.aims, STRICT, self.steps // 2, self.problem.seats(start))
-        if self.aims.score(self.problem, self.best) < before:
+            avoids = self.ties.avoids[np.not_equal(*self.problem.team_of(self.best)[self.ties.avoids].T)]
+            start = timetable(self.problem, meetings, [*self.problem.apart, *avoids], missed[Level.MEET])
+            if start is not None:
+                self.anneal(aims, MENDING, self.steps // 2, self.problem.seats(start))
+        if aims.score(self.problem, self.best) < before:
             self.anneal(self.objective, STRICT, self.steps // 2)

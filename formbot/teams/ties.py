@@ -1,7 +1,5 @@
 """What rules, requests and earlier rounds say about pairs of students, as one matrix of bits."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from formbot.arrays import Indices
@@ -13,7 +11,7 @@ from formbot.teams.problem import Problem
 APART, AVOIDS, MUTUAL_AVOID, REPEAT, WANTS, WANTED = (1 << bit for bit in range(6))
 
 
-def requests_among(students: Indices, pairs: Sequence[tuple[int, int]]) -> Indices:
+def requests_among(students: Indices, pairs: tuple[tuple[int, int], ...]) -> Indices:
     """The requests within a sorted list of students, renumbered."""
     asked = measures.requests(pairs)
     return np.searchsorted(students, asked[np.isin(asked, students).all(1)])
