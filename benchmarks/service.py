@@ -34,8 +34,8 @@ def main() -> None:
     logging.disable()
     if given.quick:
         without_comparisons().start()
-    # Each worker imports the main module again, which for this one is slow unless it is loaded already.
-    patch.object(worker, "PRELOADED", (*worker.PRELOADED, "benchmarks.service")).start()
+    # Each worker imports the main module again, which is slow unless its imports are loaded already.
+    patch.object(worker, "PRELOADED", (*worker.PRELOADED, "tests.service.crowd", "responses")).start()
 
     google = FakeGoogle()
     sim = Simulation(google, charge_work=not given.quick)

@@ -26,7 +26,7 @@ class Pacer:
                 if self._room(kind, priority()) > 0:
                     self._sent[kind].append(self._clock.now())
                     return
-            self._clock.sleep(0.5)
+            self._clock.sleep(1)
 
     def has_room(self, priority: Priority, starting: int) -> bool:
         """Whether another visit fits beside some that are starting. Those under way come first."""

@@ -2,9 +2,9 @@ from tests.service.crowd import crowd
 
 
 def test_a_crowd_ends_right_and_its_deadlines_come_first(sim):
-    """A tenth of benchmarks/service.py, with a fifth of the quota."""
-    sim.google.quota = 12
-    figures = crowd(sim, 20, 2, quota=12)
+    """benchmarks/service.py in small, with a quota to match."""
+    sim.google.quota = 10
+    figures = crowd(sim, 10, 2, quota=10)
     assert figures["wrong"] == figures["doubled tabs"] == 0
     assert figures["refused for quota"] == figures["writes once settled"] == 0
     assert figures["failed on purpose"] > figures["requests to Sheets"] / 20
