@@ -1,7 +1,7 @@
 """formbot from Python. The commands call `run`; `form_teams` does the same work on data frames."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,8 @@ from formbot.pipeline.planning import Plan, plan
 from formbot.pipeline.request import Command, Outcome, Request
 from formbot.pipeline.situation import assess
 from formbot.publish.sending import Publisher
+from formbot.report.figures import require_matplotlib, save_figures
+from formbot.words import listed
 from formbot.workbook.base import Snapshot, Tab, Workbook
 from formbot.workbook.files import cell_text, read_file
 from formbot.workbook.opening import google_id, open_workbook
@@ -70,6 +72,8 @@ def run(
     **settings: object,
 ) -> Outcome:
     """Do what a command does to a spreadsheet or a file. Raises FormbotError, having written nothing."""
+    if figures:
+        require_matplotlib()
     key = Path(credentials) if credentials else None
     workbook = open_workbook(str(source), out=Path(out) if out else None, credentials=key)
     if to and google_id(str(to)):
@@ -79,7 +83,7 @@ def run(
     publish = Publisher(workbook, partial(open_workbook, credentials=key), str(to or ""), lms, course)
     done = running.run(workbook, request, publish, partial(_vet, str(source), workbook, named=bool(out)))
     if figures and not dry_run:
-        _draw(done, Path(figures))
+        return replace(done.outcome, notices=(*done.outcome.notices, _draw(done, Path(figures))))
     return done.outcome
 
 
@@ -124,8 +128,6 @@ def _vet(source: str, workbook: Workbook, inputs: Inputs, *, named: bool) -> Non
         check_companion(workbook, inputs, named=named)
 
 
-def _draw(done: Plan, folder: Path) -> None:
-    from formbot.report.figures import save_figures
-
-    if done.decision:
-        save_figures(done.decision.brief, done.decision.assignment, folder)
+def _draw(done: Plan, folder: Path) -> str:
+    drawn = save_figures(done.decision.brief, done.decision.assignment, folder) if done.decision else []
+    return f"Drew {listed([str(path) for path in drawn])}." if drawn else "These answers allow no figures."

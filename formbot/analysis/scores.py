@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 from math import nan
 
 import numpy as np
@@ -29,6 +30,7 @@ class Score:
     coverage: float  # the paper's skill coverage
     strength_gap: float
     granted: float
+    askers_granted: float
     avoided: float
     repeats: float
     isolated: float
@@ -62,6 +64,7 @@ def score(brief: Brief, team_of: Indices) -> Score:
         coverage=mean([skills - len(team.missing_skills) for team in facts]) if skills else nan,
         strength_gap=_gap([team.strength for team in facts]),
         granted=sum(team.granted for team in facts),
+        askers_granted=sum(team.askers_granted for team in facts),
         avoided=sum(len(team.avoided) for team in facts),
         repeats=sum(len(team.repeats) for team in facts),
         isolated=sum(len({student for student, _ in team.isolated}) for team in facts),
@@ -71,6 +74,11 @@ def score(brief: Brief, team_of: Indices) -> Score:
 
 def average(scores: Sequence[Score]) -> Score:
     return Score(*map(mean, zip(*map(astuple, scores), strict=True)))
+
+
+@lru_cache(maxsize=1)  # Summary and Metrics both ask
+def by_chance(brief: Brief, assignment: Assignment) -> Score:
+    return average([score(brief, team_of) for team_of in draws(assignment)])
 
 
 def draws(assignment: Assignment) -> list[Indices]:

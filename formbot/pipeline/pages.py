@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isfinite
 from typing import Any, Literal
 
 from formbot.errors import Finding
@@ -102,8 +103,10 @@ class Account:
             "students": len(self.placed),
             "teams": len(scores.facts),
             "proven_best": decision.assignment.proven,
-            **{name: int(n) if n == int(n) else round(n, 4) for name, n in scores.totals.items()},
-            "random_teams": {name: round(value, 4) for name, value in scores.random.items()},
+            **{name: round(value, 4) for name, value in scores.totals.items()},
+            "random_teams": {
+                name: round(value, 4) for name, value in scores.random.items() if isfinite(value)
+            },
         }
         if self.catalogue:
             from formbot.report.projects import figures

@@ -21,10 +21,13 @@ ARROWS = 8
 CROWDED = np.cos(np.radians(15))
 
 
+def require_matplotlib() -> None:
+    if not find_spec("matplotlib"):
+        raise FormbotError("Figures need matplotlib.", "Install it: pip install matplotlib")
+
+
 def save_figures(brief: Brief, assignment: Assignment, folder: Path) -> list[Path]:
     """Writes the figures that the answers allow, which may be none."""
-    if not find_spec("matplotlib"):
-        raise FormbotError("Figures need matplotlib.", "Install formbot with its extra: formbot[figures].")
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 

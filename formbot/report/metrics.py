@@ -5,7 +5,7 @@ from math import isfinite
 
 from formbot.analysis import features
 from formbot.analysis.choices import Choice, caveats, choices
-from formbot.analysis.scores import Score, average, distances_within, draws, graded, pairs_kept, score
+from formbot.analysis.scores import Score, by_chance, distances_within, graded, pairs_kept, score
 from formbot.analysis.stored import SAMPLE, WITH_GPA, WITHOUT_GPA, Comparisons, Trial
 from formbot.report.layout import HINT, LEAD, TITLE, WARN, Report, filled, number
 from formbot.report.paper import add_paper
@@ -36,7 +36,7 @@ def metrics_page(
     others = choices(brief, assignment, comparisons)
     scores = {
         IN_USE: score(brief, assignment.team_of),
-        RANDOM: average([score(brief, team_of) for team_of in draws(assignment)]),
+        RANDOM: by_chance(brief, assignment),
         **{choice.title: score(brief, choice.team_of) for choice in others},
     }
     measures = plain_measures(brief, scores[IN_USE])

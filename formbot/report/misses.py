@@ -7,8 +7,8 @@ import numpy as np
 
 from formbot.errors import Finding, Severity
 from formbot.intake.classroom import Use
-from formbot.report.layout import counted, listed
 from formbot.report.scores import Scores
+from formbot.words import counted, listed
 
 EDIT = "Change a Team cell to move someone, or accept it."
 

@@ -3,19 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 
-import numpy as np
-
-from formbot.intake.classroom import Availability, Use
-from formbot.report.layout import counted
+from formbot.analysis.scores import by_chance, score
+from formbot.intake.classroom import Availability
+from formbot.report.scorecard import plain_measures
 from formbot.teams.brief import Assignment, Brief
-from formbot.teams.facts import TeamFacts, describe, random_teams
+from formbot.teams.facts import TeamFacts, describe
+from formbot.words import counted
 
 TIMES_SHOWN = 3
 NO_TIME = "No common time"
-# Random teams are drawn until about this many students have been placed, within these bounds.
-RANDOM_PLACEMENTS, RANDOM_DRAWS = 2_000, (2, 20)
+# By their names in --json, with their fields in Score.
+TOTALS = {
+    "teams_that_can_meet": "can_meet",
+    "schedule_overlap": "overlap",
+    "teams_with_every_skill": "skilled",
+    "requests_granted": "granted",
+    "askers_granted": "askers_granted",
+    "avoid_requests_broken": "avoided",
+    "students_isolated": "isolated",
+    "repeated_pairs": "repeats",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +37,17 @@ class Scores:
 
     @cached_property
     def totals(self) -> dict[str, float]:
-        return self._totals(self.facts)
+        """Those that this form can measure."""
+        in_use = score(self.brief, self.assignment.team_of)
+        measured = {*plain_measures(self.brief, in_use)}
+        measured |= {"askers_granted"} if "granted" in measured else set()
+        return {name: getattr(in_use, field) for name, field in TOTALS.items() if field in measured}
 
     @cached_property
     def random(self) -> dict[str, float]:
         """The same totals, as teams of these sizes would have them by chance."""
-        draws = int(np.clip(RANDOM_PLACEMENTS // len(self.assignment.team_of), *RANDOM_DRAWS))
-        drawn = [self._totals(describe(self.brief, random_teams(self.assignment, n))) for n in range(draws)]
-        return {name: fmean(totals.get(name, 0) for totals in drawn) for name in self.totals}
+        chance = by_chance(self.brief, self.assignment)
+        return {name: getattr(chance, TOTALS[name]) for name in self.totals}
 
     @cached_property
     def meets(self) -> list[str]:
@@ -49,26 +60,6 @@ class Scores:
             _best_times(availability, facts.common, popularity) if availability.known[members].any() else ""
             for facts, members in zip(self.facts, self.assignment.members(), strict=True)
         ]
-
-    def _totals(self, facts: Sequence[TeamFacts]) -> dict[str, float]:
-        """Only what this form can measure."""
-        room, totals = self.brief.classroom, {}
-        if room.availability is not None or room.modes is not None:
-            totals["teams_that_can_meet"] = float(sum(team.can_meet for team in facts))
-        if pairs := sum(team.pairs for team in facts):
-            totals["schedule_overlap"] = sum(t.overlap * t.pairs for t in facts if t.pairs) / pairs
-        if room.traits_for(Use.SKILL):
-            totals["teams_with_every_skill"] = sum(not team.missing_skills for team in facts)
-        if room.wants:
-            totals["requests_granted"] = sum(team.granted for team in facts)
-            totals["askers_granted"] = sum(team.askers_granted for team in facts)
-        if room.avoids:
-            totals["avoid_requests_broken"] = sum(len(team.avoided) for team in facts)
-        if room.traits_for(Use.DONT_ISOLATE):
-            totals["students_isolated"] = sum(len({who for who, _ in team.isolated}) for team in facts)
-        if self.brief.past_rounds:
-            totals["repeated_pairs"] = sum(len(team.repeats) for team in facts)
-        return totals
 
     def title(self) -> str:
         sizes = [team.size for team in self.facts]

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from math import isnan
 
 from formbot.intake.classroom import Use
-from formbot.report.layout import BAD, GOOD, HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, listed, number
+from formbot.report.layout import BAD, GOOD, HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, number
 from formbot.report.misses import misses
 from formbot.report.scores import Scores
 from formbot.teams.facts import TeamFacts
 from formbot.term.changes import JOINED, LEFT
 from formbot.term.people import as_student
 from formbot.term.state import Person, Version
+from formbot.words import listed
 from formbot.workbook.page import Cell, Page, Strip, Style, Value
 
 CHARTED_TEAMS = 25

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+import formbot
 from formbot.errors import FormbotError
 from formbot.report import figures
 from tests.analysis.classes import made_up, unsearched
@@ -30,10 +31,10 @@ def test_identical_answers_give_no_figures(tmp_path):
     assert save(made_up(8, identical=True), tmp_path) == []
 
 
-def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+def test_a_missing_extra_is_named_before_any_work(monkeypatch):
     monkeypatch.setattr(figures, "find_spec", lambda _: None)
-    with pytest.raises(FormbotError, match=r"formbot\[figures\]"):
-        save(made_up(8), tmp_path)
+    with pytest.raises(FormbotError, match="pip install matplotlib"):
+        formbot.run("class.csv", figures="figures")
 
 
 def test_a_folder_that_is_a_file_is_reported(tmp_path):
