@@ -46,7 +46,7 @@ def read_availability(
     known = np.logical_or.reduce([part.known for part in parts])
     labels = [_label(slot) for part in parts for slot in part.slots]
     as_asked = np.hstack([part.free for part in parts])
-    if len(set(offsets) - {None}) > 1 and all(time for _, time in slots):
+    if len(set(offsets) - {None}) > 1 and all(time and time.has_hours for _, time in slots):
         slots, free = _on_class_clock(slots, free, offsets)
         free[~known] = True
         as_asked, labels = free, [_label(slot) for slot in slots]
@@ -116,10 +116,9 @@ def _offered(asked: Sequence[Ticks]) -> list[Slot]:
         slots = [slot for ticks in question for slot in ticks.mentioned]
         days = {day for day, _ in slots} - {None}
         all_times = dict.fromkeys(time for _, time in slots if time)
-        is_busy = question[0].busy
-        if is_busy and days and not question[0].offered:
+        if question[0].busy and days and not all_times and not question[0].offered:
             days |= set(range(5))  # a weekday on which nobody is busy never shows in the answers
-        is_grid = is_busy or any(day is None or not time for t in question for day, time in t.offered)
+        is_grid = any(day is None or not time for t in question for day, time in t.offered)
         for day in days or {None}:
             own = {time: None for on, time in slots if time and on in (day, None)}
             times_on.setdefault(day, {}).update(all_times if is_grid else own)
@@ -144,7 +143,7 @@ def _without_overlap(times: list[Time]) -> Sequence[Time | None]:
         return times
     edges = sorted({edge for time in times for edge in (time.start, time.end)})
     if len(edges) > MOST_TIMES:
-        edges = sorted({edge // 30 * 30 for edge in edges})
+        edges = sorted({edge // 30 * 30 for edge in edges if edge <= 2 * DAY})
     named = {time: time for time in times}
     cuts = [Time(start, end, span_label(start, end)) for start, end in pairwise(edges)]
     return [named.get(cut, cut) for cut in cuts if any(_holds(time, cut) for time in times)]
@@ -194,7 +193,7 @@ def _meetings(slots: list[Slot], minutes: int) -> list[list[int]]:
     """From each slot, the shortest run of adjoining ones that lasts long enough."""
     runs = []
     for first, (day, time) in enumerate(slots):
-        if time is None:
+        if time is None or not time.has_hours:
             runs.append([first])
             continue
         last, end = first, time.end

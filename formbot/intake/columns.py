@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
@@ -46,11 +46,17 @@ class Column:
     def answered(self) -> int:
         return sum(self.answers.values())
 
+    @cached_property
+    def sample(self) -> "Column":
+        """The commonest answers and an even spread of the rest, which are enough to judge it by."""
+        answers = list(self.answers)
+        kept = {*answers[:40], *answers[40 :: len(answers) // 40 + 1]}
+        return replace(self, cells=[cell for cell in self.cells if cell in kept])
+
     def share(self, test: Callable[[str], object]) -> float:
-        """The share of answers that pass `test`, judged on an even sample of the distinct ones."""
-        answers = list(self.answers.items())
-        sample = answers[:40] + answers[40 :: len(answers) // 40 + 1]
-        return sum(n for answer, n in sample if test(answer)) / max(1, sum(n for _, n in sample))
+        """The share of answers that pass `test`."""
+        answers = self.sample.answers
+        return sum(n for answer, n in answers.items() if test(answer)) / max(1, self.sample.answered)
 
     @property
     def is_distinct(self) -> bool:

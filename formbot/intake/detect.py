@@ -10,6 +10,7 @@ from formbot.intake.cues import NOT, Cue
 from formbot.intake.detect_requests import RequestDetector
 from formbot.intake.detect_traits import detect_traits
 from formbot.intake.detect_wishes import detect_wishes
+from formbot.intake.direction import TIMES, WANT
 from formbot.intake.identity import detect_identity
 from formbot.intake.levels import level
 from formbot.intake.scales import Scale
@@ -21,7 +22,10 @@ from formbot.intake.zones import utc_offset
 SENSITIVE = Guess(Use.IGNORE, "personal, so unused unless you choose a use")
 _QUIZ = Cue("score, total score, punktzahl, puntuación, pontuação")
 _ABOUT_PROJECTS = words.PROJECT | words.RANK | words.INTEREST
-_WISHFUL = words.WANT | words.FREE | words.SKILL | words.RANK
+_GROUP = Cue("group, gruppe, groupe, grupo, gruppo, groep, grupp, grupa, группа")
+_SECTION_NAME = re.compile(r"(?:section|lab|tutorial|period|recitation|seminar) #?\w{1,3}\b.{0,40}", re.I)
+_ZONE_NAME = re.compile(r"\b(?:UTC|GMT) ?[-+−]|^[A-Z]\w+/[A-Z]\w+$|\b[ECMP][SD]T\b")
+_WISHFUL = WANT | TIMES.towards | words.SKILL | words.RANK
 
 
 def detect(
@@ -38,7 +42,9 @@ def detect(
     found |= {column.index: guess for column in left() if (guess := _plainly_named(column, columns))}
     found |= next(({c.index: guess} for c in left() if (guess := _section(c))), {})
     for grid in grids(left()):
-        if guess := detect_availability(grid, week):
+        if guess := detect_availability(
+            [column.sample for column in grid], week, before=found.get(grid[0].index - 1)
+        ):
             found |= {column.index: guess for column in grid}
     found |= {column.index: SENSITIVE for column in left() if _is_personal(column)}
     found |= {column.index: guess for column in left() if (guess := requests.guess(column))}
@@ -54,18 +60,34 @@ def _plainly_named(column: Column, columns: Sequence[Column]) -> Guess | None:
     if _QUIZ.equals(column.header) or (follows_question and column.row in ("Score", "Feedback")):
         return Guess(Use.IGNORE, "part of a quiz")
     if words.GPA.within(column.row or column.question) or words.GPA.equals(column.header.partition("(")[2]):
-        is_yes_or_no = column.share(lambda answer: words.YES.equals(answer) or words.NO.equals(answer)) > 0.5
-        return None if is_yes_or_no or words.PROJECT.within(column.stem) else Guess(Use.GPA)
-    if words.TIME_ZONE.within(column.header) and column.share(lambda a: utc_offset(a) is not None) > 0.6:
+        is_other = column.share(words.is_yes_or_no) > 0.5 or (
+            column.row and words.PROJECT.within(column.stem)
+        )
+        return None if is_other else Guess(Use.GPA)
+    is_zone = words.TIME_ZONE.within(column.header) or column.share(_ZONE_NAME.search) > 0.6
+    if (
+        is_zone
+        and column.share(lambda a: utc_offset(a) is not None and not re.search(r"\d ?[ap]m", a, re.I)) > 0.6
+    ):
         return Guess(Use.TIME_ZONE)
     return None
 
 
 def _section(column: Column) -> Guess | None:
     question = column.question
-    if column.row or not is_section_title(question) or _WISHFUL.within(question):
+    # A "group" of eight or more is too large to be a team already.
+    is_large_group = (
+        _GROUP.within(question)
+        and len(question.split()) < 4
+        and column.answered >= 8 * len(column.answers) > 0
+    )
+    is_named = is_section_title(question) or is_large_group or column.share(_SECTION_NAME.fullmatch) > 0.8
+    if column.row or not is_named or _WISHFUL.within(question) or words.ROLE.within(question):
         return None
-    if column.share(lambda answer: len(answer) > 1 and level(answer) is not None) > 0.6:
+    if (
+        column.share(lambda answer: answer[0].isalpha() and len(answer) > 1 and level(answer) is not None)
+        > 0.6
+    ):
         return None
     if not holds_sections(column):
         doubt = f'choose "{Use.SECTION}" under Use as if these are sections'

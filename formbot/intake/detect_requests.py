@@ -1,19 +1,26 @@
 """Which questions ask for classmates, and whether they are wanted or not."""
 
+import re
 from collections.abc import Sequence
 
 from formbot.intake import words
 from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, Guess
-from formbot.intake.cues import NOT, Cue, leaning
+from formbot.intake.cues import NOT, Cue
+from formbot.intake.direction import PEOPLE, is_denial
 from formbot.intake.levels import level
 from formbot.intake.names import email_key, id_key, is_placeholder, name_words
 from formbot.intake.requests import names_in
 from formbot.intake.scales import number_in
 
-_PAST = Cue("worked, did you, previous*, last term, last semester, already know, do you know")
+_PAST = Cue("""
+    worked, did you, previous*, have met, you met, know, last term, last semester, kennst, connais*, conoces
+    conhece*
+""")
 _AGAIN = Cue("again, would")
 _TEAMMATE_ALONE = Cue("teammate*, team mate*, team member*, group member*, groupmate*, partner*")
+_PICK = _TEAMMATE_ALONE | Cue("pick, choose, choice, select")
+_RELATIVE = re.compile(r"\w (?:who|whom|that|you)\b", re.I)
 _WHO = Cue("""
     who, whom, anyone, anybody, someone, name, names, list, classmate*, students, wem, jemand*, qui
     quelqu'un, quién*, alguien, quem, alguém, chi, qualcuno, wie, iemand, vem, kim, kimle, кем
@@ -34,11 +41,14 @@ class RequestDetector:
             self._known.add(_handle(answer))
 
     def guess(self, column: Column) -> Guess | None:
-        way = leaning(column.header, words.WANT, words.AVOID)
+        way = PEOPLE.of(column.header)
         if not (self._answers_name_the_class(column) or (way is not None and _asks_who(column))):
             return None
-        if way is None and _TEAMMATE_ALONE.within(column.header) and len(column.question.split()) < 4:
-            way = not NOT.within(column.header)  # "Partner 1"
+        if PEOPLE.is_silent(column.header) and not _PAST.within(column.header):
+            if is_denial(column.header):
+                way = False
+            elif _PICK.within(column.header) and not _RELATIVE.search(column.question):
+                way = True  # "Partner 1", but not "Pick someone who distracts you"
         if way is None or (way and _PAST.within(column.question) and not _AGAIN.within(column.question)):
             doubt = f'choose "{Use.WANTS}" or "{Use.AVOIDS}" under Use as'
             return Guess(Use.IGNORE, "names classmates, but does not say whether they are wanted", doubt)

@@ -7,13 +7,16 @@ from formbot.intake import words
 from formbot.intake.classroom import Mode, Use
 from formbot.intake.columns import Column, Guess
 from formbot.intake.cues import NOT, Cue
+from formbot.intake.direction import AVOID, FREE
 from formbot.intake.options import has_fixed_options, pieces
-from formbot.intake.scales import Scale
+from formbot.intake.scales import Scale, anchors
 from formbot.intake.traits import mode_in
 
 _SKILL_LEVELS = Cue("""
-    beginner, novice, advanced, expert*, proficient, experience*, anfänger*, fortgeschritten*, débutant*
-    avancé*, principiante, avanzad*, iniciante, avançad*, avanzat*, gevorderd, 初心者, 初級, 上級
+    beginner, novice, advanced, heard of, used, use it, never touched, confident, comfortable, familiar
+    poor, excellent, pretty good, very good, expert*, proficient, experience*, anfänger*, fortgeschritten*
+    débutant*, avancé*, principiante, avanzad*, iniciante, avançad*, avanzat*, gevorderd, 初心者, 初級, 上級
+    très bon, sehr gut, muy bien, muito bo*
 """)
 _YEAR = Cue("""
     year in, year of, what year, which year, class year, class standing, year are, grade level
@@ -24,6 +27,8 @@ _HOURS = Cue("""
     hours, hrs, *stunden, heures, horas, ore, uur, timmar, godzin, saat, часов, 何時間, 小时
 """)
 _CHANNELS = Cue("email, text*, chat, slack, discord, whatsapp, phone, sms")
+_LIKES = Cue("like, enjoy, love, want, gern*, gusta*, aime*, gost*")
+_ASIDES = Cue("anything else, should know, to know, emergency")
 _WHICH = Cue("""
     which, select, check, tick, strongest, best at, welche*, quel*, cuál*, quais, quali
 """)
@@ -41,8 +46,9 @@ def detect_traits(columns: Sequence[Column], scales: Mapping[int, Scale]) -> dic
             guess = Guess(Use.MEETING_MODE)
         elif _YEAR.within(question) or _YEAR_ALONE.equals(question):
             guess = Guess(Use.IGNORE, "year of study")
-        elif words.NOT_FOR_TEAMS.within(question) and not (
-            words.HABIT.within(question) or _asks_skill(question)
+        elif _ASIDES.within(question) or (
+            words.NOT_FOR_TEAMS.within(question)
+            and not (words.HABIT.within(question) or _asks_skill(question))
         ):
             guess = Guess(Use.IGNORE, "not about teams")
         elif not (scale := scales.get(column.index)):
@@ -62,9 +68,7 @@ def _is_mode(column: Column) -> bool:
     if not named or len(others) > 2 or any(map(_CHANNELS.within, others)):
         return False
     both_asked = words.IN_PERSON.within(column.header) and words.REMOTE.within(column.header)
-    return (
-        both_asked or {Mode.IN_PERSON_ONLY, Mode.REMOTE_ONLY} <= named or words.FREE.within(column.question)
-    )
+    return both_asked or {Mode.IN_PERSON_ONLY, Mode.REMOTE_ONLY} <= named or FREE.within(column.question)
 
 
 def _crafts(columns: Sequence[Column], scales: Mapping[int, Scale]) -> set[int]:
@@ -94,30 +98,33 @@ def _of_quantity(column: Column) -> Guess:
         return Guess(Use.SIMILAR)
     if words.HABIT.within(question) and not words.SKILL.within(question):
         return Guess(Use.SIMILAR)
-    return (
-        Guess(Use.BALANCE)
-        if words.SKILL.within(question) or words.GRADE.within(question)
-        else _unclear("numbers")
-    )
+    is_merit = any(cue.within(question) for cue in (words.SKILL, words.CRAFT, words.GRADE))
+    return Guess(Use.BALANCE) if is_merit else _unclear("numbers")
 
 
 def _of_scale(column: Column, is_craft: bool) -> Guess:
     # Under "How far do you agree?", each row is the real question.
     is_statement = words.FIRST_PERSON.within(column.row)
     question = column.row if is_statement else column.question
-    skilled = _asks_skill(question) or column.share(_SKILL_LEVELS.within) > 0.3
+    interested = words.INTEREST.within(question) or _LIKES.within(question)
+    is_about_craft = words.CRAFT.within(question) and not (interested or words.HABIT.within(question))
+    has_skill_levels = column.share(_SKILL_LEVELS.within) > 0.3 or any(
+        map(_SKILL_LEVELS.within, anchors(column).values())
+    )
+    skilled = _asks_skill(question) or is_about_craft or has_skill_levels
     denied = skilled and NOT.within(question.split(",")[0]) and words.FIRST_PERSON.within(question)
     if words.WEAKNESS.within(question) or denied:
         return Guess(Use.IGNORE, "a scale on which more may mean less skill")
     if _HOURS.within(question):
         return Guess(Use.SIMILAR)
-    interested = words.INTEREST.within(question)
     if skilled and not _SOCIAL.within(question):
         return Guess(Use.SKILL)
     if is_craft and not interested and not (column.row and words.HABIT.within(question)):
         return Guess(Use.SKILL)
-    if words.ROLE.within(f"{question} {column.row}"):
+    if words.ROLE.within(column.header[:150]) or words.ROLE.within(column.row):
         return Guess(Use.MIX)
+    if column.share(words.is_yes_or_no) > 0.5 and not words.FIRST_PERSON.within(question):
+        return Guess(Use.IGNORE, "yes or no, on something whose bearing on teams is unclear")
     if interested or skilled or words.HABIT.within(column.header) or words.FIRST_PERSON.within(question):
         return Guess(Use.SIMILAR)
     return _unclear("a scale")
@@ -128,7 +135,7 @@ def _of_options(column: Column) -> Guess:
     if not has_fixed_options(column.answers) or (words.OTHER_ACCOUNT.within(question) and column.is_distinct):
         return Guess(Use.IGNORE, "free text")
     is_habit = words.HABIT.within(question)
-    if words.WEAKNESS.within(question) or (words.AVOID.within(question) and not is_habit):
+    if words.WEAKNESS.within(question) or (AVOID.within(question) and not is_habit):
         return Guess(Use.IGNORE, "difficulties, which do not say who suits whom")
     if words.ROLE.within(question) or words.MAJOR.within(question) or column.share(words.ROLE.within) > 0.15:
         return Guess(Use.MIX)

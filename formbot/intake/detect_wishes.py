@@ -8,6 +8,7 @@ from formbot.intake import words
 from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, Guess, grids, shared_ends
 from formbot.intake.cues import NOT, Cue, words_of
+from formbot.intake.direction import AVOID, WANT
 from formbot.intake.levels import level
 from formbot.intake.options import has_fixed_options, pieces
 from formbot.intake.ordinals import place_in, rank_asked
@@ -21,13 +22,21 @@ UNCLEAR = Guess(
     "numbers for projects, but it does not say which end is best",
     f'choose "{Use.PROJECT_RANK}" if 1 is best, or "{Use.PROJECT_RATING}" if high is best',
 )
+UNORDERED = Guess(
+    Use.IGNORE,
+    "words for projects, but their order is unclear",
+    f'list the options from the worst to the best under Options in order, and choose "{Use.PROJECT_RATING}"',
+)
 # Things that get ranked or rated, and are not projects.
-_OTHER_THINGS = words.SKILL | Cue("""
-    role*, rolle*, rol, papel, ruolo, strength*, section*, teammate*, team member*, partner*, language*
-    tool*, task*, aspect*, factor*, qualities, important, importance, agree*, often, statement*, time, times
-    day, days, communicat*, method*, value*, previous, past, wichtig*, project management, project work
-    stage*, phase*
+_OTHER_THINGS = (
+    words.SKILL
+    | words.ROLE
+    | Cue("""
+    section*, teammate*, team member*, partner*, language*, tool*, task*, aspect*, factor*, qualities
+    important, importance, agree*, often, statement*, time, times, day, days, communicat*, method*, value*
+    previous, past, wichtig*, project management, project work, stage*, phase*
 """)
+)
 _IN_GENERAL = Cue("""
     kind of, kinds of, type of, types of, sort of, area*, in general, generally, idea*, interests
 """)
@@ -36,7 +45,8 @@ _SELECTS = Cue("select, choose, pick, tick, check, which, welche*, quel*, qué, 
 _AS_SETTING = re.compile(
     r"\b(?:group|team|a|the|this|your) project\b(?! (?:choice|pref|you|that|topic))|project team"
 )
-_UNWANTED = words.AVOID | NOT
+_TO_WORK_ON = words.PROJECT | Cue("work on this, work on each, working on each, be on each, work on these")
+_UNWANTED = AVOID | NOT
 
 
 class _Listed:
@@ -137,7 +147,7 @@ def _are_projects(group: Sequence[Column], listed: _Listed, titled: bool) -> boo
     if words.RANK.within(stem) or any(map(_holds_places, group)):
         return not (_IN_GENERAL.within(question) and not words.PROJECT.within(question))
     is_setting = _AS_SETTING.search(fold(question)) and not words.INTEREST.within(question)
-    return words.PROJECT.within(question) and not (_IN_GENERAL.within(question) or is_setting)
+    return _TO_WORK_ON.within(question) and not (_IN_GENERAL.within(question) or is_setting)
 
 
 def _ratings_or_ranks(group: Sequence[Column]) -> Guess | None:
@@ -149,7 +159,7 @@ def _ratings_or_ranks(group: Sequence[Column]) -> Guess | None:
     numbers = [numbers_in(column) for column in answered]
     if 2 * sum(map(bool, numbers)) < len(numbers):
         worded = sum(column.share(lambda answer: level(answer) is not None) for column in answered)
-        return Guess(Use.PROJECT_RATING, "ratings in words") if worded >= 0.8 * len(answered) else None
+        return Guess(Use.PROJECT_RATING, "ratings in words") if worded >= 0.8 * len(answered) else UNORDERED
     stem = _stem(group)
     if (rising := high_is_more(answered[0])) is not None:
         return RATINGS if rising else RANKS
@@ -177,7 +187,7 @@ def _one_question(column: Column, listed: _Listed) -> Guess | None:
         return None
     ranks = words.RANK.within(column.header)
     if not listed.in_answers(column):
-        wishes = words.WANT.within(question) or words.INTEREST.within(question)
+        wishes = WANT.within(question) or words.INTEREST.within(question)
         asks = ranks or words.CHOICE.within(question) or (_SELECTS.within(question) and wishes)
         is_casual = (words.TOPIC.within(question) and not ranks) or _AS_SETTING.search(fold(question))
         if not (asks and words.PROJECT.within(question)) or is_casual or _IN_GENERAL.within(question):

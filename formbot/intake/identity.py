@@ -1,14 +1,17 @@
 """The columns that say who answered and when, and what they say of each response."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from formbot.intake import words
 from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, Guess
 from formbot.intake.cues import Cue
+from formbot.intake.direction import WANT
 from formbot.intake.names import email_key, id_key, is_placeholder, name_key
 from formbot.intake.table import Table, fold, parse_number
 from formbot.intake.timestamps import parse_timestamp, read_timestamps
@@ -37,11 +40,11 @@ class Record:
     filled: int = 0
     roster: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def handles(self) -> list[str]:
         return [f"email:{email_key(e)}" for e in self.emails] + [f"id:{id_key(i)}" for i in self.ids]
 
-    @property
+    @cached_property
     def name_key(self) -> str:
         return name_key(self.name)
 
@@ -58,10 +61,13 @@ def detect_identity(columns: Sequence[Column]) -> dict[int, Guess]:
         name = next(column for column in columns if column.index == uses[Use.NAME])
         if not words.FULL_NAME.within(name.header):
             found[name.index] = Use.LAST_NAME if Use.FIRST_NAME in uses else Use.FIRST_NAME
+    spare = [column for column in columns if column.index not in found and not column.row]
+    if Use.ID not in uses:
+        found |= {column.index: Use.ID for column in [c for c in spare[:2] if _holds_ids(c)][:1]}
     if not uses.keys() & {Use.NAME, Use.FIRST_NAME, Use.LAST_NAME}:
-        spare = [column for column in columns if column.index not in found and not column.row]
+        spare = [column for column in spare if column.index not in found]
         names = [c for c in spare if words.NICKNAME.within(c.header) and c.is_distinct]
-        names += [c for c in spare[:1] if c.index <= 2 and _holds_names(c)]
+        names += [c for c in spare[:1] if c.index <= 3 and _holds_names(c)]
         found |= {column.index: Use.NAME for column in names[:1]}
     return {index: Guess(use) for index, use in found.items()}
 
@@ -73,7 +79,7 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
         return None
     if words.TIMESTAMP.equals(header) or (is_first and column.share(_is_moment) > 0.8):
         return Use.TIMESTAMP
-    if _OTHERS.within(question) and (not _OWN.within(question) or words.WANT.within(question)):
+    if _OTHERS.within(question) and (not _OWN.within(question) or WANT.within(question)):
         return None
     if column.share(email_key) > 0.6 or (not column.answers and words.EMAIL.within(question)):
         someone_else = words.OTHER_NAME.within(question) and not words.EMAIL.within(question)
@@ -102,12 +108,28 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
 
 
 def _asks_name_part(question: str) -> bool:
-    return words.FIRST_NAME.within(question) or words.LAST_NAME.within(question)
+    return (
+        words.FIRST_NAME.within(question) or words.LAST_NAME.within(question) or words.NAME.equals(question)
+    )
 
 
 def _is_moment(answer: str) -> bool:
     has_date = parse_number(answer) is None and (parse_timestamp(answer) or parse_timestamp(answer, True))
     return bool(has_date) and answer.count(":") + answer.count(".") > 0
+
+
+def _is_everyones_own(column: Column) -> bool:
+    is_aside = any(cue.within(column.header) for cue in (words.OTHER_ACCOUNT, _OTHERS))
+    nearly_all = column.answered >= max(4, 0.9 * len(column.cells))
+    return nearly_all and not is_aside and len(column.answers) >= 0.85 * column.answered
+
+
+def _holds_ids(column: Column) -> bool:
+    """Whatever the institution calls them: codes of five to nine digits. Phone numbers are longer."""
+    return (
+        _is_everyones_own(column)
+        and column.share(re.compile(r"[A-Za-z]{0,4}-?\d{5,9}[A-Za-z]?").fullmatch) > 0.9
+    )
 
 
 def _holds_names(column: Column) -> bool:
@@ -119,9 +141,9 @@ def _holds_names(column: Column) -> bool:
             p[0].isalpha() and not p[0].islower() for p in (parts[0], parts[-1])
         )
 
-    nearly_all = column.answered >= max(4, 0.9 * len(column.cells))
-    distinct = len(column.answers) >= 0.85 * column.answered
-    return nearly_all and distinct and column.share(is_name) > 0.8 and column.share(lambda a: "," in a) < 0.2
+    return (
+        _is_everyones_own(column) and column.share(is_name) > 0.8 and column.share(lambda a: "," in a) < 0.2
+    )
 
 
 def is_collected(column: Column) -> bool:

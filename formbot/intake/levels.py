@@ -15,51 +15,57 @@ _VERY = Cue("""
     매우
 """)
 _SOMEWHAT = Cue("""
-    somewhat, moderately, fairly, rather, kind of, eher, plutôt, assez, algo, abbastanza, redelijk, やや
+    somewhat, moderately, fairly, pretty, quite, reasonably, sort of, rather, kind of, eher, plutôt, assez
+    algo, abbastanza, redelijk, やや
 """)
 _MIDDLE = Cue("""
-    neutral, neither, intermediate, moderate, average, medium, sometimes, okay, ok, maybe, so so
-    indifferent, undecided, adequate, competent, working knowledge, mittel*, teils, neutre, moyen*
+    neutral, neither, intermediate, not sure, unsure, moderate, average, medium, sometimes, okay, ok, maybe
+    so so, indifferent, undecided, adequate, competent, working knowledge, mittel*, teils, neutre, moyen*
     intermédiaire, parfois, intermedi*, medio, média, regular, neutro, a veces, às vezes, gemiddeld
     neutraal, medel, średni*, orta, sedang, menengah, средн*, 普通, 中級, どちらとも, 一般, 中等, 中级, 보통
-    중급
+    중급, voldoende
 """)
 _LITTLE = Cue("""
-    beginner, novice, basic*, little, slight*, limited, minimal, low, poor, weak, rarely, seldom, elementary
-    bit, heard of, below average, bad, barely, anfänger*, grundkenntnisse, grundlagen, wenig*, gering*
-    schlecht, kaum, selten, débutant*, notions, peu, faible, principiante, básic*, poco, poca, bajo
-    iniciante, pouc*, baix*, base, scars*, weinig, basis, slecht, nybörjare, początkując*, podstawow*, słab*
-    başlangıç, az, pemula, dasar, начинающ*, начальн*, базов*, новичок, низк*, 初心者, 初級, 少し, あまり
-    入门, 初级, 初学, 초급, 초보
+    beginner, novice, basic*, once or twice, once, probably not, played, dabbled, tried, shaky, new to
+    not my thing, if i have to, if i must, if needed, if necessary, rusty, struggle, little, slight*
+    limited, minimal, low, poor, weak, rarely, seldom, elementary, bit, heard of, below average, bad, barely
+    anfänger*, grundkenntnisse, grundlagen, wenig*, gering*, schlecht, kaum, selten, débutant*, notions, peu
+    faible, principiante, básic*, poco, poca, bajo, iniciante, pouc*, baix*, base, scars*, weinig, basis
+    slecht, nybörjare, początkując*, podstawow*, słab*, başlangıç, az, pemula, dasar, начинающ*, начальн*
+    базов*, новичок, низк*, 初心者, 初級, 少し, あまり, 入门, 初级, 初学, 초급, 초보, fragile, mal, malo
+    ruim, fraco, matig, dålig*, плох*, onvoldoende, 较差, 差
 """)
 _NONE = Cue("""
-    none, never, nothing, zero, at all, no experience, no knowledge, no prior, no interest, keine*, nie
-    aucun*, jamais, nul, nulle, ningun*, nada, nulo, nunca, sin experiencia, nenhum*, nessun*, niente
-    per nulla, mai, geen, nooit, ingen, brak, hiç, нет опыта, никогда, 未経験, なし, 没有, 없음
+    none, never, nothing, definitely not, absolutely not, no way, no idea, no clue, zero, at all
+    no experience, no knowledge, no prior, no interest, keine*, nie, aucun*, jamais, nul, nulle, ningun*
+    nada, nulo, nunca, sin experiencia, nenhum*, nessun*, niente, per nulla, mai, geen, nooit, ingen, brak
+    hiç, нет опыта, никогда, 未経験, なし, 没有, 없음, insuffisant, insuficiente, ungenügend, できない
 """)
 _TOP = Cue("""
-    expert*, excellent, master*, always, outstanding, professional, could teach, can teach, love
-    exceptional, native, best, most, first, 1st, highest, top, favourite, favorite, profi, ausgezeichnet
-    immer, toujours, excelente, siempre, sempre, esperto, ottim*, eccellente, especialista, uitstekend
-    ekspert, uzman, ahli, эксперт, отличн*, 精通, 专家, 전문가
+    expert*, excellent, master*, professional*, awesome, amazing, superb, teach, dream, daily, always
+    outstanding, could teach, can teach, love, exceptional, native, best, most, first, 1st, highest, top
+    favourite, favorite, profi, ausgezeichnet, immer, toujours, excelente, siempre, sempre, esperto, ottim*
+    eccellente, especialista, uitstekend, ekspert, uzman, ahli, эксперт, отличн*, 精通, 专家, 전문가, 优秀
 """)
 _BOTTOM = Cue("worst, least, lowest, hate, terrible, last, moins, menos, meno")
 _MUCH = Cue("""
-    advanced, proficient, high, strong, a lot, lots, extensive*, often, frequently, fluent, above average
-    great, significant, considerable, regularly, fortgeschritten*, hoch, viel, oft, avancé*, confirmé*
-    beaucoup, souvent, avanzad*, alto, alta, mucho, mucha, bastante, avançad*, avanzat*, gevorderd, veel
-    avancerad, zaawansowan*, ileri, mahir, продвинут*, высок*, 上級, 高级, 熟练, 고급
+    advanced, proficient, high, many times, many, several times, strong, a lot, lots, extensive*, often
+    frequently, fluent, above average, great, significant, considerable, regularly, fortgeschritten*, hoch
+    viel, oft, avancé*, confirmé*, beaucoup, souvent, avanzad*, alto, alta, mucho, mucha, bastante, avançad*
+    avanzat*, gevorderd, veel, avancerad, zaawansowan*, ileri, mahir, продвинут*, высок*, 上級, 高级, 熟练
+    고급
 """)
 _SOME = Cue("""
     some, fair, occasionally, a few, familiar with the, etwas, quelques, alguna, alguma
 """)
 _FOR = Cue("""
-    agree, good, well, comfortable, confident, familiar, experienced, skilled, interested, interesting, like
-    keen, likely, important, excited, happy, willing, knowledgeable, stimme, trifft, gut, sicher
-    interessiert, erfahren, d'accord, bon, bonne, bien, à l'aise, intéressé*, de acuerdo, bueno, buena
-    interesad*, interesa, concordo, bom, boa, interessad*, d'accordo, buon*, interessat*, eens, goed
-    geïnteresseerd, bra, dobr*, zgadzam, iyi, baik, согласен, хорош*, интересно, そう思う, 得意, 興味, 同意
-    感兴趣, 그렇다
+    agree, good, well, probably, used it, can use, independently, solid, sounds good, comfortable, confident
+    familiar, experienced, skilled, interested, interesting, like, keen, likely, important, excited, happy
+    willing, knowledgeable, stimme, trifft, gut, sicher, interessiert, erfahren, d'accord, bon, bonne, bien
+    à l'aise, intéressé*, de acuerdo, bueno, buena, interesad*, interesa, concordo, bom, boa, interessad*
+    d'accordo, buon*, interessat*, eens, goed, geïnteresseerd, bra, dobr*, zgadzam, iyi, baik, согласен
+    хорош*, интересно, そう思う, 得意, 興味, 同意, 感兴趣, 그렇다, satisfaisant, satisfactori*, bem, bene
+    できる, 良好
 """)
 _AGAINST = Cue("""
     disagree, uncomfortable, unconfident, unfamiliar, inexperienced, unskilled, uninterested, dislike
@@ -69,7 +75,7 @@ _AGAINST = Cue("""
 
 @lru_cache(maxsize=4096)
 def level(answer: str) -> float | None:
-    if words.YES.equals(answer):
+    if words.YES.equals(answer) and not _MIDDLE.equals(answer):
         return 1.0
     if words.NO.equals(answer):
         return 0.0
@@ -78,7 +84,7 @@ def level(answer: str) -> float | None:
     if _NONE.within(answer):
         return 0.0
     if _LITTLE.within(answer):
-        return 0.1 if very or strongly else 0.25
+        return 0.1 if very or strongly else 0.3 if somewhat else 0.25
     if _MIDDLE.within(answer) and not _MUCH.within(answer):
         return 0.5
     if _BOTTOM.within(answer):
@@ -93,7 +99,7 @@ def level(answer: str) -> float | None:
         return 0.4
     if _MUCH.within(answer) or _FOR.within(answer):
         return (
-            1.0 if strongly else 0.9 if very else 0.5 if somewhat else 0.75 if _MUCH.within(answer) else 0.7
+            1.0 if strongly else 0.9 if very else 0.6 if somewhat else 0.75 if _MUCH.within(answer) else 0.7
         )
     if negated:
         return None

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from formbot.intake.table import plain
 
-_PIECE = re.compile(r"(?:\([^()]{0,200}\)|(?<=\d),(?=\d\b)|[^,;\n，；、])+")
+_PIECE = re.compile(r"(?:[^,;\n，；、(]+|\((?:[^()]{0,200}\))?|(?<=\d),(?=\d\b(?![:-])))+")
 
 
 def pieces(cell: str) -> list[str]:
@@ -15,6 +16,7 @@ def pieces(cell: str) -> list[str]:
     return [piece for found in _PIECE.findall(cell) if (piece := found.strip())]
 
 
+@lru_cache(maxsize=1 << 15)
 def spelling(text: str) -> str:
     """What stays the same however an option is typed. C, C++ and C# differ."""
     return " ".join(re.findall(r"[^\W_]+[+#]*", plain(text))) or text
@@ -31,17 +33,20 @@ def split_options(answers: Mapping[str, int]) -> dict[str, tuple[str, ...]]:
     pairs: Counter[tuple[str, str]] = Counter()
 
     for answer, parts in cut.items():
-        seen.update(parts * answers[answer])
-        pairs.update(list(pairwise(parts)) * answers[answer])
+        for key in (keys := list(map(spelling, parts))):
+            seen[key] += answers[answer]
+        for pair in pairwise(keys):
+            pairs[pair] += answers[answer]
 
     starts = {spelling(parts[0]) for parts in cut.values() if parts}
     capitalised = all(not parts[0][0].islower() for parts in cut.values() if parts)
 
     def is_one_option(left: str, right: str) -> bool:
-        together = pairs[left, right]
+
         if capitalised and right.split()[0].islower() and spelling(right) not in starts:
             return True
-        return together == seen[left] == seen[right] and (together > 1 or seen[left] == 1)
+        left, right = spelling(left), spelling(right)
+        return pairs[left, right] == seen[left] == seen[right]
 
     split = {}
     for answer, parts in cut.items():
@@ -53,15 +58,13 @@ def split_options(answers: Mapping[str, int]) -> dict[str, tuple[str, ...]]:
                 options.append(right)
         split[answer] = options
 
-    counts: Counter[str] = Counter()
-    for answer, options in split.items():
-        counts.update(options * answers[answer])
+    counts = option_counts(answers, split)
     usual: dict[str, str] = {}
     same = {o: usual.setdefault(spelling(o), o) for o in sorted(counts, key=lambda o: (-counts[o], o))}
     return {answer: tuple(dict.fromkeys(same[o] for o in options)) for answer, options in split.items()}
 
 
-def option_counts(answers: Mapping[str, int], split: Mapping[str, tuple[str, ...]]) -> Counter[str]:
+def option_counts(answers: Mapping[str, int], split: Mapping[str, Sequence[str]]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for answer, options in split.items():
         for option in options:

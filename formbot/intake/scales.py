@@ -178,11 +178,15 @@ def _worded(column: Column) -> Scale | None:
     # In "Beginner: I have never led a project", the name of the level outweighs its description.
     names = {answer: re.split(r"\s[-–—(]|[:,]", answer)[0] for answer in column.answers}
     levels = {a: level(name) if level(name) is not None else level(a) for a, name in names.items()}
-    positions = {answer: at for answer, at in levels.items() if at is not None}
+    # In a sentence, "regularly" or "well" is a level only if the question asks for one.
+    most_words = 25 if words.SKILL.within(column.question) or words.LEVEL.within(column.question) else 5
+    positions = {a: at for a, at in levels.items() if at is not None and len(names[a].split()) <= most_words}
     if set(positions.values()) == {1.0}:  # a tick, against a dash
         positions |= {answer: 0.0 for answer in column.answers if answer in "-–—"}
     repeated = [answer for answer, n in column.answers.items() if n > 1]
-    if column.share(positions.__contains__) < MOST or not positions.keys() >= set(repeated):
+    if not positions.keys() >= set(repeated) or (len(positions) < min(3, len(levels))):
+        return None
+    if column.share(positions.__contains__) < MOST:
         return None
     if len({spelling(answer) for answer in positions}) > len(set(positions.values())) + 1:
         return None

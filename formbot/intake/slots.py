@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 
 from formbot.intake import words
 from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, Guess
-from formbot.intake.cues import NOT, Cue, leaning
+from formbot.intake.cues import NOT, Cue
+from formbot.intake.direction import TIMES, is_denial
+from formbot.intake.options import pieces
 from formbot.intake.scales import number_in
-from formbot.intake.times import Slot, Week, When
+from formbot.intake.times import Slot, Time, Week, When
 
 _GRUDGING = Cue("""
     not preferred, not ideal, if need*, if necessary, if i must, maybe, possibly, sometimes, vielleicht
     notfalls, peut-être, si besoin, tal vez, quizás, talvez, forse, misschien
 """)
-_GOOD = words.FREE | Cue("ideal, fine, great, works, perfect, best, gut, geht")
+
 _CLOCK_WORDS = Cue("""
     time*, slot*, when, uhr*, *zeit*, wann, créneau*, horaire*, quand, horario*, orari*
 """)
@@ -34,14 +37,14 @@ class Ticks:
     slots: dict[str, list[Slot]]  # by answer; those that made no sense are left out
     offered: list[Slot]  # what the header names
 
-    @property
+    @cached_property
     def mentioned(self) -> list[Slot]:
         return list(dict.fromkeys(self.offered + [slot for found in self.slots.values() for slot in found]))
 
 
 def _says_free(answer: str) -> bool | None:
     """The meaning of an answer such as "Conflict", which does not depend on the question."""
-    return True if _GRUDGING.within(answer) else leaning(answer, _GOOD, words.BUSY)
+    return True if _GRUDGING.within(answer) else TIMES.of(answer)
 
 
 def _says_yes(answer: str) -> bool | None:
@@ -57,21 +60,27 @@ def _frame(column: Column, week: Week) -> When:
         frame = week.when(column.question)
         return frame or (week.when(column.header) if len(column.header) < 40 else frame)
     frame = week.when(column.row, True)
+    if not frame and column.share(lambda answer: week.when(answer).days) > 0.5:
+        return When((), (Time.named(column.row),))
     return frame if frame.days or not frame else When(week.when(column.question).days, frame.times)
 
 
 def read_ticks(column: Column, week: Week, *, busy: bool) -> Ticks:
     frame = _frame(column, week)
     bare_hours = bool(frame.days) or (_CLOCK_WORDS.within(column.header) and not column.row)
+    named = bool(column.row and frame.days and not frame.times)
     slots = {}
+    within = cache(partial(_within, frame=frame))
     for answer in column.answers:
-        if (ticked := _says_yes(answer)) is None and not week.when(answer, bare_hours):
-            ticked = None if (free := _says_free(answer)) is None else free != busy
+        ticked = None
+        if not any(week.when(piece, bare_hours) for piece in pieces(answer)):
+            free = _says_free(answer)
+            ticked = _says_yes(answer) if free is None or _says_yes(answer) is not None else free != busy
         if ticked is not None:
             if frame or not ticked or _says_yes(answer) is None:
                 slots[answer] = frame.slots() * ticked
-        elif found := week.slots(answer, bare_hours):
-            slots[answer] = [slot for each in found for slot in _within(each, frame)]
+        elif found := week.slots(answer, bare_hours, named=named):
+            slots[answer] = [slot for each in found for slot in within(each)]
         elif NOT.within(answer) and len(answer) < 25 and not week.when(answer):
             slots[answer] = []
     is_own_slot = column.row or len(frame.days) == 1
@@ -84,10 +93,10 @@ def _within(slot: Slot, frame: When) -> list[Slot]:
     return When(frame.days if day is None else (day,), (time,) if time else frame.times).slots()
 
 
-def detect_availability(grid: Sequence[Column], week: Week) -> Guess | None:
-    """The use of a grid's rows, or of a single column."""
+def detect_availability(grid: Sequence[Column], week: Week, *, before: Guess | None) -> Guess | None:
+    """The use of a grid's rows, or of a single column. `before` is that of the question before it."""
     first = grid[0]
-    if any(len(column.answers) > 12 and column.share(lambda a: week.slots(a, True)) < 0.5 for column in grid):
+    if not _frame(first, week) and all(column.share(lambda a: week.slots(a, True)) < 0.5 for column in grid):
         return None
     ticks = [read_ticks(column, week, busy=False) for column in grid]
     framed = all(each.offered for each in ticks)
@@ -98,14 +107,23 @@ def detect_availability(grid: Sequence[Column], week: Week) -> Guess | None:
     understood = sum(each.column.answers[answer] for each in ticks for answer in each.slots)
     if not slots or understood < 0.7 * sum(column.answered for column in grid):
         return None
+    is_one_pick = not any(len(pieces(answer)) > 1 for column in grid for answer in column.answers)
+    if is_one_pick and any(time and not time.has_hours for _, time in slots):
+        return None
     if words.HOW_MANY.within(first.question) and (all(day is None for day, _ in slots) or first.row):
         return None
     if _HABITUAL.within(first.question) and not _MEETING.within(first.question):
         return Guess(Use.SIMILAR)
     answers = [answer for column in grid for answer in list(column.answers)[:10]]
     lists_times = any(week.slots(answer, True) for answer in answers)
-    speaks_for_itself = not lists_times and any(leaning(a, _GOOD, words.BUSY) is not None for a in answers)
-    way = leaning(first.stem, words.FREE, words.BUSY)
+    speaks_for_itself = not lists_times and any(TIMES.of(a) is not None for a in answers)
+    is_silent = TIMES.is_silent(first.stem)
+    way = False if is_silent and is_denial(first.stem) else TIMES.of(first.stem)
+    follows_up = not first.row and len(first.stem.split()) < 6 and all(day is None for day, _ in slots)
+    if is_silent and way is None and follows_up and before and before.use is Use.FREE:
+        way = True  # "And at what times?"
+    if way is None and words.HABIT.within(first.question) and words.FIRST_PERSON.within(first.question):
+        return None
     if way is None and not speaks_for_itself:
         doubt = f'choose "{Use.FREE}" or "{Use.BUSY}" under Use as'
         reading = "days or times, but it does not say whether they are free or busy"

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from zlib import crc32
 
 from formbot.intake.cues import NOT, UNSPACED, Cue
+from formbot.intake.levels import level
 from formbot.intake.options import pieces
 from formbot.intake.table import fold, plain
 
@@ -22,7 +24,8 @@ _WEEKDAYS = Cue("""
     dias úteis, durante a semana, feriali, doordeweeks, vardag*, будн*, 平日, 工作日, 평일
 """)
 _ANY = Cue("""
-    any time, anytime, all day, any day, every day, everyday, always, whenever, all of the above, flexible
+    any time, anytime, all day, entire day, whole day, any day, every day, everyday, always, whenever
+    all of the above, flexible, ganztägig, ganzen tag, jederzeit, toute la journée, todo el día, dia todo
 """)
 # Each with the hours that it is taken to mean. A phrase comes before the words that it holds.
 _PERIODS = (
@@ -34,7 +37,7 @@ _PERIODS = (
     (
         Cue("""
     afternoon*, nachmittag*, après-midi*, aprem, tarde, tardes, pomeriggio, middag, namiddag, eftermiddag*
-    ettermiddag, popołudni*, po południu, öğleden sonra, siang, sore, днем, 午後, 下午, 오후
+    ettermiddag, popołudni*, po południu, öğleden sonra, siang, sore, днем, день, 午後, 下午, 오후
 """),
         13,
         17,
@@ -71,13 +74,24 @@ _DURATION = Cue("""
 """)
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, order=True, slots=True)
 class Time:
     """Minutes from midnight. A time given with no end has `end` equal to `start`."""
 
     start: int
     end: int
     label: str = field(compare=False)
+
+    @classmethod
+    def named(cls, label: str) -> "Time":
+        """A time such as "Period 3", which has a place of its own far off the clock."""
+        number = int(found[0]) if (found := re.search(r"\d{1,3}", label)) else 0
+        start = 2 * ((number + 1 << 32) + crc32(fold(label).encode()))
+        return cls(start, start + 1, label)
+
+    @property
+    def has_hours(self) -> bool:
+        return self.start <= DAY
 
 
 Slot = tuple[int | None, Time | None]
@@ -173,14 +187,17 @@ class Week:
             times = [Time(times[0].start, times[0].end, named_period[1].strip())]
         return When(tuple(dict.fromkeys(days)), tuple(times))
 
-    def slots(self, cell: str, bare_hours: bool = False) -> list[Slot] | None:
-        """The slots that an answer lists: (None, None) for "any time". None if it is no such list."""
+    def slots(self, cell: str, bare_hours: bool = False, *, named: bool = False) -> list[Slot] | None:
+        """The slots that an answer lists: (None, None) for "any time". None if it is no such list.
+
+        With `named`, any other option is taken for the name of a time.
+        """
         found: list[Slot] = []
         lone_days: list[int] = []  # "Monday, 10-12" is one option
         last_days: tuple[int, ...] = ()
         for piece in pieces(cell):
             when = self.when(piece, bare_hours or bool(lone_days or last_days))
-            if when and NOT.within(piece) and len(piece.split()) > 1 and "(" not in piece:
+            if when and NOT.within(piece) and " " in piece and "(" not in piece:
                 return None
             if when.days and not when.times:
                 lone_days += when.days
@@ -192,6 +209,8 @@ class Week:
                 found += When(last_days, when.times).slots()
             elif _ANY.within(piece) and not NOT.within(piece) and not lone_days:
                 found.append((None, None))
+            elif named and len(piece) < 30 and not NOT.within(piece) and level(piece) is None:
+                found.append((None, Time.named(piece)))
         return found + [(day, None) for day in lone_days] or None
 
 

@@ -45,12 +45,13 @@ NICKNAME = Cue("""
     nickname, preferred name, call you, called, go by, pronounc*, spitzname, surnom, apodo
 """)
 ID = Cue("""
-    id, ids, sid, uid, pid, netid, *userid, studentid, username, user name, login, identifier, unikey
-    uniqname, student number, student no, student code, roll, registration n*, reg no, enrol* number
-    candidate number, matric*, matrikel*, matrícula, matricola, numéro étudiant, numéro d'étudiant
-    n étudiant, identifiant, número de estudiante, número de aluno, código, carné, legajo, dni, ra, usuario
-    studentnummer, indeksu, albumu, öğrenci n*, nim, номер студ*, зачетн*, 学籍番号, 学生番号, 学号, 學號
-    학번
+    id, ids, sid, university number, campus number, banner, uid, pid, netid, *userid, studentid, username
+    user name, login, identifier, unikey, uniqname, student number, student no, student code, roll
+    registration n*, reg no, enrol* number, candidate number, matric*, matrikel*, matrícula, matricola
+    numéro étudiant, numéro d'étudiant, n étudiant, identifiant, número de estudiante, número de aluno
+    código, carné, legajo, dni, ra, usuario, studentnummer, indeksu, albumu, öğrenci n*, nim, номер студ*
+    зачетн*, 学籍番号, 学生番号, 学号, 學號, 학번, matr nr, número de cuenta, nia, nusp, niu
+    opiskelijanumero
 """)
 PERSON = Cue("""
     student, students, participant, respondent, person, member, étudiant, élève, alumno, aluno
@@ -65,26 +66,31 @@ OTHER_NAME = Cue("""
     section, group, team, gruppe*, équipe, equipo, grupo, projet, proyecto, projeto, projekt*
 """)
 SECTION = Cue("""
-    section*, class time, class period, period, lab group, lab session, lab time, lab slot, which lab
-    your lab, tutorial, recitation, seminar group, which seminar, workshop, practical group
+    section*, class time, class period, registered for, enrolled in, registered in, clinical group
+    studio group, class hour, lecture time, lab day, period, lab group, lab session, lab time, lab slot
+    which lab, your lab, tutorial, recitation, seminar group, which seminar, workshop, practical group
     discussion group, cohort, which class are, class group, übungsgruppe, tutorium, seminargruppe
     praktikumsgruppe, groupe de td, groupe de tp, td, tp, sección, comisión, paralelo, grupo de práctica*
     grupo de laboratorio, turma, seção, sezione, canale, werkgroep, grupa ćwicz*, grupa lab*, şube*, поток
-    クラス, 班级, 班級, 분반
+    クラス, 班级, 班級, 분반, welke klas, welche klasse, welcher klasse, quelle classe, учебная группа
 """)
-SECTION_ALONE = Cue("lab, class, stream, campus, klasse, classe, clase, klas, kelas, sec")
+SECTION_ALONE = Cue("""
+    lab, class, stream, block, hour, homeroom, shift, campus, klasse, classe, clase, klas, kelas, sec, turno
+    kurs
+""")
 SENSITIVE = Cue("""
-    gender*, sex, sexual*, pronoun, pronouns, race, racial, ethnic*, heritage, disabilit*, disabled
-    religio*, faith, lgbt*, transgender, neurodiver*, adhd, autis*, dyslex*, accommodation*
-    accessibility needs, medical, health condition*, mental health, pregnan*, veteran, first gen*
-    nationality, citizen*, immigra*, visa, international student*, country of, home country, native language
-    first language, native speaker, native english, mother tongue, minority, underrepresented, urm, caste
-    income, financial aid, pell, age, how old, birth*, marital, identify as, hispanic, indigenous, caregiv*
-    geschlecht*, pronomen, behinderung*, herkunft, muttersprache, wie alt, alter, nationalität, genre, sexe
-    pronoms, handicap, nationalité, género, sexo, pronombres, discapacidad, etnia, raza, edad, nacionalidad
-    gênero, pronomes, raça, deficiência, idade, genere, sesso, pronomi, disabilità, età, geslacht, leeftijd
-    kön, kjønn, køn, płeć, cinsiyet*, kelamin, пол, возраст, национальность, 性別, 性别, 年齢, 年龄, 国籍
-    民族, 宗教, 성별, 국적, 종교
+    gender*, sex, sexual*, children, dependents, dependants, u s person, english learner, iep, 504, pronoun
+    pronouns, race, racial, ethnic*, heritage, disabilit*, disabled, religio*, faith, lgbt*, transgender
+    neurodiver*, adhd, autis*, dyslex*, accommodation*, accessibility needs, medical, health condition*
+    mental health, pregnan*, veteran, first gen*, nationality, citizen*, immigra*, visa
+    international student*, country of, home country, native language, first language, native speaker
+    native english, mother tongue, minority, underrepresented, urm, caste, income, financial aid, pell, age
+    how old, birth*, marital, identify as, hispanic, indigenous, caregiv*, geschlecht*, pronomen
+    behinderung*, herkunft, muttersprache, wie alt, alter, nationalität, genre, sexe, pronoms, handicap
+    nationalité, género, sexo, pronombres, discapacidad, etnia, raza, edad, nacionalidad, gênero, pronomes
+    raça, deficiência, idade, genere, sesso, pronomi, disabilità, età, geslacht, leeftijd, kön, kjønn, køn
+    płeć, cinsiyet*, kelamin, пол, возраст, национальность, 性別, 性别, 年齢, 年龄, 国籍, 民族, 宗教, 성별
+    국적, 종교, autodeclara*, tiers temps, nachteilsausgleich
 """)
 SENSITIVE_ANSWER = Cue("""
     male, female, man, woman, non-binary, nonbinary, she/her, he/him, they/them, asian, black, white, latino
@@ -95,7 +101,8 @@ GPA = Cue("""
     gpa, cgpa, qpa, wam, g p a, grade point*, average grade, grade average, average mark, overall average
     cumulative average, academic average, notendurchschnitt, notenschnitt, durchschnittsnote, moyenne
     promedio, nota media, média, media dei voti, media voti, media ponderata, coeficiente de rendimento
-    gemiddeld* cijfer, średnia, ortalama*, ipk, средний балл, 成績, 绩点, 平均成绩, 학점, 평점
+    gemiddeld* cijfer, średnia, ortalama*, ipk, средний балл, 成績, 绩点, 平均成绩, 학점, 평점, seu cr
+    índice acadêmico, índice académico, snitt*, keskiarvo, studijní průměr
 """)
 GRADE = Cue("grade, grades, mark, marks, note, nota, voto, cijfer")
 
@@ -108,38 +115,9 @@ TEAMMATE = Cue("""
     binôme, quién*, alguien, compañer*, quem, alguém, colega*, chi, qualcuno, compagn*, wie, iemand, vem
     någon, kim, kimle, kiminle, кем, 一緒, 組みたい, 組みたくない, 队友, 同学, 同组, 팀원, 친구
 """)
-WANT = Cue("""
-    want*, like, love, prefer*, pref, prefs, wish*, request*, hope, rather, choose, choice, pick, happy
-    enjoy, work well, keen, ideal, desired, nominate, friend*, buddy, work with, working with, team with
-    group with, on your team, in your team, in your group, be with, paired with, grouped with, möchte*
-    gern*, willst, wunsch*, aimer*, souhait*, veux, voulez, voudr*, gustaría, quier*, prefi*, gostaria, quer
-    vorre*, piacer*, vuoi, graag, wil, vill, gärna, chcia*, chcesz, ister*, istedi*, хот*, たい, 希望, 想
-    싶, 원하
-""")
-AVOID = Cue("""
-    avoid*, anti, antipref*, exclu*, conflict*, apart, separate*, away from, veto, blacklist*, block*
-    dislike*, uncomfortable, difficult*, trouble, struggle*, problem*, clash*, unwanted, least, vermeid*
-    ungern, évit*, evit*, vermijd*, undvik*, unik*, istemedi*, istemez*, istemiyor*, избе*, たくない, 避け
-    避免, 피하
-""")
 
 # Time
 
-FREE = Cue("""
-    availab*, avail, free, can, cannot, cant, could, able, unable, make, attend, work for, work best, t work
-    not work, meet, meeting*, works, suit*, good, convenient, prefer*, best time*, open, possible
-    verfügbar*, zeit, kannst, können, passt, passen, frei, treffen, disponib*, dispo, dispos, libre*, peux
-    pouvez, convien*, pued*, reunir*, livre*, pode*, liber*, puoi, beschikbaar*, kun, kan, tillgänglig*
-    ledig*, dostępn*, możesz, woln*, müsait, uygun, tersedia, bisa, свобод*, удобн*, можете, 都合, 空い
-    可能, 参加でき, 有空, 空闲, 方便, 可以, 가능
-""")
-BUSY = Cue("""
-    unavailab*, busy, conflict*, clash*, commitment*, committed, occupied, blocked, block out, blackout
-    in class, have class*, have lectures, at work, obligation*, avoid, inconvenient, impossible, bad
-    ruled out, rule out, tied up, beschäftigt, verhindert, belegt, indisponib*, indispo, occupé*, ocupad*
-    occupat*, impegn*, bezet, verhinderd, upptagen, zajęt*, niedostępn*, meşgul, sibuk, занят*, неудобн*
-    都合が悪い, 都合の悪い, 忙, 바쁜
-""")
 TIME_ZONE = Cue("""
     time zone*, timezone*, tz, utc offset, zeitzone, fuseau*, zona horaria, huso horario, fuso, tijdzone
     tidszon, strefa czasowa, часовой пояс, タイムゾーン, 时区, 時區
@@ -151,9 +129,9 @@ LOCAL_TIME = Cue("""
     現地時間, 当地时间
 """)
 HOW_MANY = Cue("""
-    how many, how much time, how long, number of, years, hours per, hours a, hours each, weekly hours
-    per week, wie viele, stunden pro, combien, cuánt*, quant*, hoeveel, hur många, ile, kaç, сколько, 何時間
-    多少, 몇
+    how many, how much time, how long, how much, number of, years, hours per, hours a, hours each
+    weekly hours, per week, wie viele, stunden pro, combien, cuánt*, quant*, hoeveel, hur många, ile, kaç
+    сколько, 何時間, 多少, 몇, wie viel
 """)
 IN_PERSON = Cue("""
     in person, inperson, face to face, f2f, on campus, on site, onsite, offline, physical*, präsenz, vor ort
@@ -178,9 +156,9 @@ LIKING = Cue("""
 # Projects
 
 PROJECT = Cue("""
-    project*, proj, capstone*, proposal*, sponsor*, client*, thesis, dissertation, placement*, *projekt*
-    projet*, sujet*, proyecto*, projeto*, progett*, proje*, proyek, проект*, プロジェクト, 项目, 課題, 课题
-    프로젝트
+    project*, proj, capstone*, pitch, pitches, briefs, proposal*, sponsor*, client*, thesis, dissertation
+    placement*, *projekt*, projet*, sujet*, proyecto*, projeto*, progett*, proje*, proyek, проект*
+    プロジェクト, 项目, 課題, 课题, 프로젝트, desafio*, reto, retos, opdracht*
 """)
 RANK = Cue("""
     rank*, in order, order of, order the, prioriti*, priority, reihenfolge, rangfolge, ordne*, priorit*
@@ -190,7 +168,7 @@ RANK = Cue("""
 CHOICE = Cue("""
     choice*, pick, preference*, pref, preferred, option, wish, favourite, favorite, *wahl, *wunsch
     präferenz, choix, vœu*, voeu*, opción, elección, preferencia, opção, escolha, scelta, preferenza, keuze
-    voorkeur, *val, wybór, tercih*, pilihan, выбор, приоритет, 希望, 志望, 志愿, 志願, 지망
+    voorkeur, *val, wybór, tercih*, pilihan, выбор, приоритет, 希望, 志望, 志愿, 志願, 지망, wybor*
 """)
 INTEREST = Cue("""
     interest*, int, excit*, enthusias*, keen, appeal*, like to, want to, eager, motivat*, happy, willing
@@ -209,54 +187,73 @@ TOPIC = Cue("""
 # Skills and habits
 
 SKILL = Cue("""
-    skill*, experience*, exp, proficien*, competen*, abilit*, familiar*, confiden*, comfort*, knowledge
-    know, expertise, how well, how good, good at, strong, fluen*, rate yourself, self assess*, self rat*
-    have you used, have you ever, have you taken, background in, mastery, *kenntnis*, *erfahrung*
-    fähigkeit*, kompeten*, wie gut, wie sicher, maîtris*, connaiss*, à l'aise, habilidad*, experiencia
-    conocimiento*, dominio, manej*, conhecimento*, conoscenz*, esperienza, abilità, vaardig*, ervaring
-    kennis, hoe goed, erfarenhet, kunskap*, umiejętno*, doświadcz*, znajomo*, beceri*, deneyim*, kemampuan
-    pengalaman, навык*, опыт*, владе*, スキル, 経験, 得意, 能力, 技能, 经验, 熟练, 水平, 실력, 경험, 능력
-    숙련
+    skill*, experience*, exp, exposure, where are you with, have you operated, have you done, have you built
+    have you written, have you worked, taken a, taken any, at ease, how are you at, how are you with
+    able to, i can, capable, training, trained, certified, worked in, worked with, yourself in, yourself on
+    yourself at, understanding of, aptitude, talent*, proficien*, competen*, abilit*, familiar*, confiden*
+    comfort*, knowledge, know, expertise, how well, how good, good at, strong, fluen*, rate yourself
+    self assess*, self rat*, have you used, have you ever, have you taken, background in, mastery
+    *kenntnis*, *erfahrung*, fähigkeit*, kompeten*, wie gut, wie sicher, maîtris*, connaiss*, à l'aise
+    habilidad*, experiencia, conocimiento*, dominio, manej*, conhecimento*, conoscenz*, esperienza, abilità
+    vaardig*, ervaring, kennis, hoe goed, erfarenhet, kunskap*, umiejętno*, doświadcz*, znajomo*, beceri*
+    deneyim*, kemampuan, pengalaman, навык*, опыт*, владе*, スキル, 経験, 得意, 能力, 技能, 经验, 熟练, 水平
+    실력, 경험, 능력, 숙련, schätzt du dich, schätzen sie sich, selbsteinschätzung, beherrsch*
+    auto évaluation, se te da, se te dan, sabe, sabes, autoevalua*, autoavalia*, conosci, padronanza
+    autovaluta*, hur bra, osaami*, умеете, できますか, 使えますか, 掌握, 擅长
 """)
 LEVEL = Cue("""
     level, can you, niveau, nivel, livello, nivå, poziom, seviye*, tingkat, уровень, レベル
 """)
 FIRST_PERSON = Cue("i, my, me, ich, je, j, yo, eu, io, ik, jag, я, 私, 我")
 CRAFT = Cue("""
-    planning, documentation, programm*, coding, python, java*, sql, excel, matlab, cad, git*, html
+    planning, documentation, programm*, code, write, writer, presenter, present, spreadsheet*, budget*
+    drawing, react, docker, linux, solidworks, photoshop, video editing, algorithm*, circuit*
+    machine learning, prototyp*, proofreading, coding, python, java*, sql, excel, matlab, cad, git*, html
     statisti*, math*, writing, research, presentation*, presenting, speaking, design, analysis, data
     leadership, management, communication, testing, database*, electronics, modelling, modeling, editing
-    accounting, marketing, finance, frontend, backend
+    accounting, marketing, finance, frontend, backend, programa*, schreiben, präsentieren, statistik
+    estadística, estatística, redac*, rédac*, escrit*, diseño, datos, dados, données, daten*, gestão
+    gestión, gestion, プログラミング, 编程, 프로그래밍
 """)
 WEAKNESS = Cue("""
-    weak*, struggl*, difficult*, challeng*, improve, lack, worr*, anxious, nervous, need help, want to learn
-    like to learn, hope to learn, to develop, frustrat*, concern*, schwäche*, schwierig*, faible*, dificult*
+    weak*, struggl*, difficult*, hard to, hard for, challeng*, improve, lack, worr*, anxious, nervous
+    need help, want to learn, like to learn, hope to learn, to develop, frustrat*, concern*, schwäche*
+    schwierig*, faible*, dificult*
 """)
 ROLE = Cue("""
-    role*, lead, leader*, take charge, contribut*, strength*, bring to, belbin, personality, mbti, rolle*
-    stärke*, rôle*, rol, papel, função, fortaleza*, lider*, ruolo, roll, rola, роль, 役割, 角色, 역할
+    role*, lead, leader*, job do you, job would you, position, end up being, best describes you in
+    facilitator, coordinator, organizer, organiser, captain, take charge, contribut*, strength*, bring to
+    belbin, personality, mbti, rolle*, stärke*, rôle*, rol, papel, função, fortaleza*, lider*, ruolo, roll
+    rola, роль, 役割, 角色, 역할, perfil, profil, coordinador*, coordenador*, koordinat*, coordinat*, 担当
+    *rol, *rolle, 组长, 組長, リーダー, 조장, лидер*
 """)
 MAJOR = Cue("""
-    major, majors, degree, programme, program of, program are, discipline, field of study, department
+    major, majors, degree, industry, sector, profession, academic background, professional background
+    studying, do you study, programme, program of, program are, discipline, field of study, department
     faculty, concentration, speciali*, studiengang, studienfach, fachrichtung, filière, spécialité, carrera
     titulación, corso di laurea, opleiding, studierichting, kierunek, bölüm*, jurusan, специальность, 専攻
-    学科, 学部, 专业, 전공
+    学科, 学部, 专业, 전공, studierst, studieren, estudias, étudies, curso de graduação, seu curso, studi
+    branche
 """)
 HABIT = Cue("""
-    prefer*, style, approach*, tend, usually, typically, habit*, deadline*, communicat*, check in, how often
-    pace, conflict*, disagree*, commit*, effort, dedicate, devote, spend, invest, hours, aim*, goal*, target
+    prefer*, style, approach*, more of a, planner, here for, get out of, priority, motivat*, how quickly
+    how soon, how early, how fast, what grade, what mark, shooting for, respond, reply, due, time per
+    time a week, tend, usually, typically, habit*, deadline*, communicat*, check in, how often, pace
+    conflict*, disagree*, commit*, effort, dedicate, devote, spend, invest, hours, aim*, goal*, target
     ambiti*, hoping, expect*, plan, planning, procrastinat*, start, last minute, work best, like to, i like
     i enjoy, early, night owl, organis*, organiz*, important, in touch, contact, working, arbeitsweise
     arbeitsstil, *stunden, bevorzug*, arbeitest, ziel*, anstreb*, strebst, kommuni*, frist*, *abgabe*
-    heures, objectif*, délai*, travail*, échéance*, façon, horas, estilo, prefi*, plazo*, entrega*
-    objetivo*, trabaj*, comunica*, prazo*, trabalh*, ore, stile, scadenz*, obiettiv*, lavor*, uur, werkstijl
-    voorkeur, timmar, godzin, styl, saat, часов, стиль, дедлайн*, 進め方, スタイル, 締め切り, 何時間, 连络
-    风格, 小时, 스타일, 방식
+    heures, objectif*, délai*, échéance*, façon, horas, estilo, prefi*, plazo*, entrega*, objetivo*
+    comunica*, prazo*, ore, stile, scadenz*, obiettiv*, uur, werkstijl, voorkeur, timmar, godzin, styl, saat
+    часов, стиль, дедлайн*, 進め方, スタイル, 締め切り, 何時間, 连络, 风格, 小时, 스타일, 방식, zeit pro
+    welche note, fängst, mettez, mets, travaille*, travailler, trabajar, trabajas mejor, forma de trabaj*
+    trabalhar, lavorare, organiza*, empiezas, qué nota
 """)
 NOT_FOR_TEAMS = Cue("""
-    comment*, anything else, question for, questions, feedback, notes, consent, i agree to, i understand
-    acknowledge, syllabus, permission, survey, this form, so far, this course, the course, shirt, dietary
-    allerg*, fun fact, nda, anmerkung*, remarque*, comentario*, observa*, opmerking*
+    comment*, anything else, question for, about this class, this class so, agreement, sign, laptop, own a
+    commute, athlete, children, questions, feedback, notes, consent, i agree to, i understand, acknowledge
+    syllabus, permission, survey, this form, so far, this course, the course, shirt, dietary, allerg*
+    fun fact, nda, anmerkung*, remarque*, comentario*, observa*, opmerking*
 """)
 DATE = Cue("""
     date*, when, birth*, dob, datum, wann, quand, fecha, cuándo, data, quando, дата, 日付, 日期
@@ -286,3 +283,7 @@ NO = Cue("""
     no, n, false, nope, nein, non, não, nee, nej, nei, nie, hayır, tidak, нет, いいえ, 否, 아니요, falsch
     faux
 """)
+
+
+def is_yes_or_no(answer: str) -> bool:
+    return YES.equals(answer) or NO.equals(answer)

@@ -66,6 +66,16 @@ def test_every_layout_gives_the_same_week(columns):
         ("Which days are you available? Leave blank if you are not available.", Use.FREE),
         ("On which days do you have no other commitments?", Use.FREE),
         ("Em quais dias você pode se reunir no campus?", Use.FREE),
+        ("When are you free between classes?", Use.FREE),
+        ("When can you meet, given your other commitments?", Use.FREE),
+        ("When can you meet without missing work?", Use.FREE),
+        ("When are you free and not in class?", Use.FREE),
+        ("Quand êtes-vous disponible en dehors des cours ?", Use.FREE),
+        ("Best meeting days around your classes", Use.IGNORE),
+        ("Days that are free of conflicts", Use.IGNORE),
+        ("Days on which you have classes", Use.BUSY),
+        ("Days you would prefer to avoid", Use.BUSY),
+        ("An welchen Tagen kannst du gar nicht?", Use.BUSY),
         ("Which days can't you meet?", Use.BUSY),
         ("Which days do NOT work for you?", Use.BUSY),
         ("Availability: tick the days when you are busy", Use.BUSY),
@@ -175,3 +185,21 @@ def test_a_meeting_is_a_run_of_slots_long_enough():
 def test_times_typed_freely_meet_where_they_overlap():
     room = ask({"When can you meet?": ["Monday 2-4pm", "Monday 3-6pm"]})
     assert set(free_times(room, 0)) & set(free_times(room, 1)) == {"Mon 3–4 PM"}
+
+
+def test_a_list_of_busy_slots_offers_no_others():
+    room = ask({"When are you busy?": ["Monday 9-11am", "Tuesday 2-4pm", "Monday 9-11am, Tuesday 2-4pm"]})
+    assert room.availability.meetings == ("Mon 9–11 AM", "Tue 2–4 PM")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Free [Monday]": ["Period 2, Period 10", "Period 2"], "Free [Tuesday]": ["", "Period 10"]},
+        {"Free [Period 2]": ["Monday", "Monday"], "Free [Period 10]": ["Monday", "Tuesday, Monday"]},
+    ],
+)
+def test_times_may_have_names_and_no_hours(columns):
+    room = ask(columns, Settings(meeting_minutes=90))
+    assert room.availability.meetings == ("Mon Period 2", "Mon Period 10", "Tue Period 2", "Tue Period 10")
+    assert free_times(room, 0) == ["Mon Period 2", "Mon Period 10"]
