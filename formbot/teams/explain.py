@@ -1,7 +1,9 @@
 """Conflicts between rules, in the instructor's words."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -11,8 +13,9 @@ from formbot.intake.rules import Rule
 from formbot.teams.brief import Brief
 from formbot.teams.conflicts import minimal_conflict
 from formbot.teams.problem import Problem
-from formbot.teams.seating import UndecidedError, seat
+from formbot.teams.seating import UndecidedError, contradictory, seat
 
+MOST_NAMED = 40
 REMOVE = "Remove or change one of them"
 
 
@@ -46,10 +49,13 @@ def conflict_error(
         words = f"{names} pinned to {rule.team}" if rule.kind == "pin" else f"{names} {rule.kind}"
         return f"{words} ({rule.place})" if rule.place else words
 
+    named = "; ".join(map(in_words, rules[:MOST_NAMED]))
+    if len(rules) > MOST_NAMED:
+        named += f"; and {len(rules) - MOST_NAMED} more, up to {rules[-1].place}"
     opening = "This rule cannot hold" if len(rules) == 1 else "These rules cannot all hold"
     remedy = remedy.replace("one of them", "it") if len(rules) == 1 else remedy
     place = next((rule.place for rule in rules if rule.place), "Rules")
-    error = ConflictError(f"{opening}{given}: {'; '.join(map(in_words, rules))}.", f"{remedy}.", place)
+    error = ConflictError(f"{opening}{given}: {named}.", f"{remedy}.", place)
     error.keys = frozenset(students[student].key for rule in rules for student in rule.students)
     return error
 
@@ -66,31 +72,29 @@ def undecided_error(section: str) -> FormbotError:
 def explain(brief: Brief, problem: Problem, section: str, kept: bool = False) -> ConflictError:
     """Names a minimal conflict in a problem that has no solution, and says what would solve it."""
     problem = replace(problem, previous=None)
-    # With room for anything, only a contradiction among the rules themselves is left.
-    roomy = _resized(problem, more_teams=int(problem.ruled.sum()), largest=int(problem.ruled.sum()))
-    contradictory = _impossible(roomy, problem.rules)
-    setting = roomy if contradictory else problem
-    rules = minimal_conflict(problem.rules, lambda some: _impossible(setting, some))
     students = [brief.classroom.students[student] for student in problem.students]
-    if contradictory:
+    if contradictory(problem):
+        rules = minimal_conflict(
+            problem.rules, lambda some: contradictory(replace(problem, rules=tuple(some)))
+        )
         return conflict_error(students, rules, "", REMOVE)
 
+    rules = minimal_conflict(problem.rules, lambda some: _impossible(problem, some))
     largest, again = int(problem.largest.max()), " and run `formbot rerun`" * kept
     sizes = sizes_in_words(int(problem.smallest.min()), largest)
     given = f" with {counted(problem.teams, 'team')} of {sizes}{in_section(section)}"
     needed = max(largest, int(replace(problem, rules=tuple(rules)).ruled.sum()))
-    for size in range(largest, needed + 1):
-        if not _impossible(_resized(problem, 0, size), rules):
-            wider = f"up to {size}" if size > largest else f"fewer than {problem.smallest.min()}"
-            return conflict_error(students, rules, given, f"{REMOVE}, or allow teams of {wider}{again}")
-        if _impossible(_resized(problem, 0, needed), rules):
-            break
-    more = next(
-        more for more in range(1, needed + 1) if not _impossible(_resized(problem, more, needed), rules)
-    )
-    return conflict_error(
-        students, rules, given, f"{REMOVE}, or form at least {problem.teams + more} teams{again}"
-    )
+    if _impossible(_resized(problem, 0, needed), rules):
+        more = bisect(
+            range(needed), False, key=lambda more: not _impossible(_resized(problem, more, needed), rules)
+        )
+        remedy = f"form at least {problem.teams + more} teams"
+    else:
+        size = next(size for size in count(largest) if not _impossible(_resized(problem, 0, size), rules))
+        remedy = "allow teams of " + (
+            f"up to {size}" if size > largest else f"fewer than {problem.smallest.min()}"
+        )
+    return conflict_error(students, rules, given, f"{REMOVE}, or {remedy}{again}")
 
 
 def _resized(problem: Problem, more_teams: int, largest: int) -> Problem:

@@ -40,7 +40,7 @@ def goals(brief: Brief, problem: Problem, ties: Ties) -> list[Criterion]:
     room, students = brief.classroom, problem.students
     found = []
     if ties.present & AVOIDS:
-        bound = int(np.equal(*problem.unit[ties.avoids].T).sum())
+        bound = int(np.equal(*problem.bond[ties.avoids].T).sum())
         found.append(Criterion("avoid", Level.AVOID, ties.avoided, bound))
 
     meetings = Meetings(room, students, brief.settings.meetings)

@@ -20,6 +20,7 @@ from formbot.teams.sections import Homes, follow_rules, natural_order, seat_sect
 from formbot.teams.sizes import DEFAULT_SIZE, even_sizes, possible_counts
 from formbot.teams.solver import improve
 
+ADOPTING_MODEL = 10_000  # variables: a clustering breaks many rules at once, which makes the model hard
 NEW = -1  # in place of the index of a team that does not exist yet
 
 
@@ -34,7 +35,7 @@ class _Room:
 
 
 def _room(index: int, team: Team, settled: int) -> _Room:
-    fewest = min(max(team.smallest - 1, 2), settled, team.largest)
+    fewest = min(max(team.smallest - 1, 2), settled)
     return _Room(index, team, max(fewest, 1), max(team.largest + 1, settled))
 
 
@@ -153,7 +154,7 @@ def _choices_of_teams(
     """The section's teams, more or fewer if its students do not fit; then one more, and one fewer."""
     count, members = len(was), np.bincount(was[was != UNPLACED], minlength=len(current.teams))
     here = [room for room in rooms if members[room.index] or name_key(room.team.name) in pinned]
-    emptied = [room for room in rooms if room not in here] if len(here) < len(rooms) else []
+    emptied = [room for room in rooms if not members[room.index] and name_key(room.team.name) not in pinned]
     spare = sorted(
         (room for room in here if name_key(room.team.name) not in pinned),
         key=lambda room: (-members[room.index], room.index),
@@ -213,7 +214,7 @@ def adopt(brief: Brief, grouping: Indices) -> Assignment:
         team = np.full(len(labels), problem.teams)
         team[groups] = becomes
         problem = replace(problem, previous=team[group])
-        found = seat(problem)
+        found = seat(problem, largest_model=ADOPTING_MODEL)
         assert found is not None
         team_of[problem.students] = len(teams) + improve(brief, problem, found, effort=0.5)[0]
         teams += section.teams

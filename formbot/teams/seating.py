@@ -27,8 +27,11 @@ class UndecidedError(Exception):
     """The search failed, and the exact model reached its limit."""
 
 
-def seat(problem: Problem, patience: float = 1.0) -> Indices | None:
-    """Each student's team, or None if it is proven that the rules cannot all hold."""
+def seat(problem: Problem, patience: float = 1.0, largest_model: int = LARGEST_MODEL) -> Indices | None:
+    """Each student's team, or None if it is proven that the rules cannot all hold.
+
+    The moves are the fewest possible unless that takes more variables than `largest_model`.
+    """
     if _plainly_impossible(problem):
         return None
     attempt, packed = _greedy(problem)
@@ -43,8 +46,10 @@ def seat(problem: Problem, patience: float = 1.0) -> Indices | None:
         return attempt
     try:
         if problem.previous is not None:
-            return _by_model(problem, problem.broken(unruled), fewest=True)
-        return _by_model(replace(problem, previous=attempt), problem.broken(attempt), fewest=False)
+            return _by_model(problem, problem.broken(unruled), largest_model, fewest=True)
+        return _by_model(
+            replace(problem, previous=attempt), problem.broken(attempt), LARGEST_MODEL, fewest=False
+        )
     except UndecidedError:
         if problem.previous is None:
             raise
@@ -57,18 +62,36 @@ def complete(problem: Problem, wished: Indices) -> Indices | None:
     return team_of if packed else None
 
 
-def _plainly_impossible(problem: Problem) -> bool:
-    unit, pinned = problem.unit, problem.pinned
-    if not problem.smallest.sum() <= problem.count <= problem.largest.sum():
-        return True
-    if (pinned[problem.pins[:, 0]] != problem.pins[:, 1]).any():
-        return True
-    if (np.bincount(pinned[pinned != UNPLACED], minlength=problem.teams) > problem.largest).any():
-        return True
-    place = np.where(pinned == UNPLACED, problem.teams + unit, pinned)
-    return bool(np.bincount(unit).max() > problem.largest.max()) or any(
-        min(len(set(place[students].tolist())), problem.teams) < len(students) for students in problem.apart
+def contradictory(problem: Problem) -> bool:
+    """Whether the rules would conflict in any number of teams, of any size."""
+    pinned_twice = (problem.pinned[problem.pins[:, 0]] != problem.pins[:, 1]).any()
+    return bool(pinned_twice) or any(
+        len({*problem.bond[each].tolist()}) < len(each) for each in problem.apart
     )
+
+
+def _plainly_impossible(problem: Problem) -> bool:
+    sizes = np.bincount(problem.unit)
+    pinned = np.bincount(problem.pinned[problem.pinned != UNPLACED], minlength=problem.teams)
+    return bool(
+        not problem.smallest.sum() <= problem.count <= problem.largest.sum()
+        or (pinned > problem.largest).any()
+        or sizes.max() > problem.largest.max()
+        or any(bulk[sizes].sum() > bulk[problem.largest].sum() for bulk in _bulks(problem, sizes))
+        or any(len(students) > problem.teams for students in problem.apart)
+        or contradictory(problem)
+    )
+
+
+def _bulks(problem: Problem, sizes: Indices) -> list[Indices]:
+    """Other ways to measure a unit and a team by their size, under which the units must still fit.
+
+    They show what counting seats cannot: that a team of 4 has no room for a pair beside a group of 3. The
+    last two are dual feasible functions of Fekete and Schepers (2001).
+    """
+    most, size = problem.largest.max(), np.arange(problem.largest.max() + 1)
+    rounded = [np.where((k + 1) * size % most, (k + 1) * size // most * most, k * size) for k in (1, 2)]
+    return [size // least for least in np.unique(sizes[sizes > 1])] + rounded * bool(sizes.max() > 1)
 
 
 def _greedy(problem: Problem) -> tuple[Indices, bool]:
@@ -135,13 +158,19 @@ def _fill(problem: Problem, seated: Indices) -> Indices:
     return filled
 
 
-def _by_model(problem: Problem, active: list[Rule], fewest: bool) -> Indices | None:
+def _by_model(problem: Problem, active: list[Rule], largest_model: int, fewest: bool) -> Indices | None:
     """Solves with some of the rules, adding those that get broken. A best answer that breaks none is best."""
     if problem.ruled.sum() * problem.teams <= SMALL_MODEL:
         active = list(problem.rules)
     active += [rule for rule in problem.rules if rule.kind == "pin"]
     while True:
-        seated = _seat_ruled(replace(problem, rules=tuple(dict.fromkeys(active))), fewest)
+        relaxed = replace(problem, rules=tuple(dict.fromkeys(active)))
+        if (
+            len(np.unique(relaxed.unit[relaxed.ruled & (relaxed.pinned == UNPLACED)])) * problem.teams
+            > largest_model
+        ):
+            raise UndecidedError
+        seated = _seat_ruled(relaxed, fewest)
         if seated is None:
             return None
         team_of = _fill(problem, seated)
@@ -157,8 +186,6 @@ def _seat_ruled(problem: Problem, fewest: bool) -> Indices | None:
     ruled, teams = np.flatnonzero(problem.ruled), np.arange(problem.teams)
     leaders, unit_of, sizes = np.unique(problem.unit[ruled], return_inverse=True, return_counts=True)
     pinned = problem.pinned[leaders, None]
-    if (pinned == UNPLACED).sum() * len(teams) > LARGEST_MODEL:
-        raise UndecidedError
     staying = np.zeros((len(leaders), len(teams)))
     np.add.at(staying, unit_of, problem.previous[ruled, None] == teams)
     others = np.bincount(problem.previous[~problem.ruled] + 1, minlength=len(teams) + 1)[1 : len(teams) + 1]
@@ -170,9 +197,8 @@ def _seat_ruled(problem: Problem, fewest: bool) -> Indices | None:
     model.constrain(len(leaders), (np.arange(len(leaders))[:, None], sits, 1), low=1, high=1)
     model.constrain(len(teams), (teams, sits, sizes[:, None]), (teams, stay, 1), (teams, size, -1), high=0)
     model.constrain(1, (0, size, 1), low=problem.count, high=problem.count)
-    for least in np.unique(sizes[sizes > 1]):
-        # Implied, but the relaxation cannot see that a team of 3 has room for only one pair.
-        model.constrain(len(teams), (teams, sits, sizes[:, None] // least), high=problem.largest // least)
+    for bulk in _bulks(problem, sizes):
+        model.constrain(len(teams), (teams, sits, bulk[sizes, None]), high=bulk[problem.largest])
     for students in problem.apart:
         model.constrain(len(teams), (teams, sits[unit_of[np.searchsorted(ruled, students)]], 1), high=1)
     solution = model.solve()

@@ -1,11 +1,13 @@
 """Making one section's teams as good as they can be, from teams that keep the rules."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from formbot.arrays import Bools, Indices
 from formbot.intake.classroom import Mode
+from formbot.intake.rules import Rule
 from formbot.teams import goals
 from formbot.teams.batch import Criterion, Level
 from formbot.teams.brief import Brief
@@ -15,6 +17,7 @@ from formbot.teams.problem import Problem
 from formbot.teams.proof import prove
 from formbot.teams.recombine import Recombiner
 from formbot.teams.search import Objective, Schedule, Search, blocks_for, level_weights
+from formbot.teams.seating import UndecidedError, seat
 from formbot.teams.ties import Ties
 from formbot.teams.timetable import timetable
 
@@ -29,6 +32,7 @@ STRICT = Schedule(heat=(0.12, 0.02), goal_weight=(30, 30), ratio=15)
 CLASS_SIZES, SECONDS = (8, 30, 200, 1_000, 10_000), (0.03, 0.25, 0.55, 1.1, 8)
 BEFORE_PROOF = 120
 QUICK_PROOF, FULL_PROOF = 1_000, 100_000  # teams in the integer model
+LAST_EFFORT = 300_000  # steps times students, where an exact model could not decide
 ROUNDINGS = 3
 CHOSEN_EXACTLY = 80  # students
 
@@ -137,11 +141,24 @@ class _Solver:
         aims = Objective([each for each in self.objective.criteria if each.level < Level.PREFERENCES])
         before = aims.score(self.problem, self.best)
         self.anneal(aims, GOALS_ONLY, self.steps // 2)
-        if self.teams_alike and Level.MEET in (missed := self.missed()):
-            meetings = Meetings(self.brief.classroom, self.problem.students, self.brief.settings.meetings)
-            avoids = self.ties.avoids[np.not_equal(*self.problem.team_of(self.best)[self.ties.avoids].T)]
-            start = timetable(self.problem, meetings, [*self.problem.apart, *avoids], missed[Level.MEET])
-            if start is not None:
-                self.anneal(aims, MENDING, self.steps // 2, self.problem.seats(start))
+        for level, settle in (Level.AVOID, self.without_avoided), (Level.MEET, self.with_more_meeting):
+            if not self.teams_alike or level not in self.missed():
+                continue
+            try:
+                if (start := settle()) is not None:
+                    self.anneal(aims, MENDING, self.steps // 2, self.problem.seats(start))
+            except UndecidedError:
+                self.anneal(aims, GOALS_ONLY, min(3 * self.steps, LAST_EFFORT // self.problem.count))
         if aims.score(self.problem, self.best) < before:
             self.anneal(self.objective, STRICT, self.steps // 2)
+
+    def without_avoided(self) -> Indices | None:
+        """Teams in which avoid requests hold as if they were rules, but for those that rules overrule."""
+        pairs = self.ties.avoids[np.not_equal(*self.problem.bond[self.ties.avoids].T)]
+        rules = (*self.problem.rules, *(Rule("apart", tuple(pair)) for pair in pairs.tolist()))
+        return seat(replace(self.problem, rules=rules), patience=0.2)
+
+    def with_more_meeting(self) -> Indices | None:
+        meetings = Meetings(self.brief.classroom, self.problem.students, self.brief.settings.meetings)
+        kept = self.ties.avoids[np.not_equal(*self.problem.team_of(self.best)[self.ties.avoids].T)]
+        return timetable(self.problem, meetings, [*self.problem.apart, *kept], self.missed()[Level.MEET])

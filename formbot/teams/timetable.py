@@ -10,7 +10,7 @@ from formbot.teams.brief import UNPLACED
 from formbot.teams.measures import Meetings
 from formbot.teams.milp import Model
 from formbot.teams.problem import Problem
-from formbot.teams.seating import complete
+from formbot.teams.seating import UndecidedError, complete
 
 MOST_PLANS = 2_000
 LARGEST_MODEL = 20_000
@@ -18,7 +18,7 @@ NODES = 200
 
 
 def timetable(problem: Problem, meetings: Meetings, parted: list[Indices], misses: int) -> Indices | None:
-    """Teams of which fewer than `misses` cannot meet, if the model finds them. `parted` stay apart.
+    """Teams of which fewer than `misses` cannot meet, or None if there are none. `parted` stay apart.
 
     Within one time the students are simply dealt out, so the search may have rules left to mend.
     """
@@ -31,7 +31,7 @@ def timetable(problem: Problem, meetings: Meetings, parted: list[Indices], misse
     able = np.column_stack([_undominated(able[:, sizes @ able >= smallest]), np.ones(len(sizes), bool)])
     bonds, plan_of = np.nonzero(able)
     if len(bonds) > LARGEST_MODEL:
-        return None
+        raise UndecidedError
 
     model, plans = Model(), np.arange(able.shape[1])
     joins = model.variables(len(bonds), integer=bool(parted) or sizes.max() > 1)
@@ -51,6 +51,8 @@ def timetable(problem: Problem, meetings: Meetings, parted: list[Indices], misse
             len(shared), (rows, joins[theirs], 1), (np.arange(len(shared)), teams[shared], -1), high=0
         )
     solution = model.solve(NODES)
+    if solution.status == "undecided":
+        raise UndecidedError
     if not solution.found:
         return None
 

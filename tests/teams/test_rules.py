@@ -46,6 +46,12 @@ def test_a_chain_is_named_without_the_innocent_rules():
         (12, [apart(9, 10), together(0, 1, 2), together(2, 3, 4)], [3, 4], "allow teams of up to 5"),
         (12, [together(9, 10), apart(0, 1, 2, 3)], [3], "form at least 4 teams"),
         (9, [together(0, 1), together(2, 3), together(4, 5), together(6, 7)], [2, 3, 4, 5], "up to 4"),
+        (
+            12,
+            [together(*each) for each in ((0, 1, 2), (3, 4, 5), (6, 7), (8, 9), (10, 11))],
+            [2, 3, 4, 5, 6],
+            "up to 5",
+        ),
         (12, [pin(each, "Team 1") for each in range(5)], [2, 3, 4, 5, 6], "up to 5"),
         (12, [pin(0, "Team 1"), apart(3, 4), pin(0, "Team 2")], [2, 4], "Remove or change one"),
         (12, [pin(0, "Team 1"), pin(1, "Team 2"), together(0, 1)], [2, 3, 4], "Remove or change one"),

@@ -1,0 +1,134 @@
+"""How good the optimiser's teams are, on seeds that it was not tuned on."""
+
+import time
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from benchmarks.bound import measure
+from benchmarks.classes import ORDINARY, Shape, availability, make_class, planted_rules
+from formbot.intake.settings import Settings
+from formbot.teams.brief import Assignment, Brief
+from formbot.teams.facts import describe
+from formbot.teams.forming import form
+
+SEEDS = range(101, 106)
+SPARSE = Shape(times=8, free=0.2)
+SHAPES = {
+    "ordinary": ORDINARY,
+    "sparse availability": SPARSE,
+    "half-hour grid": Shape(times=28, free=0.35),
+    "many requests": Shape(askers=0.9, asks=5, avoiders=0.4),
+    "a minority, and non-responders": Shape(minority=0.25, silent=0.1, skills=8),
+}
+
+
+def timed(brief: Brief) -> tuple[Assignment, float]:
+    started = time.process_time()
+    return form(brief), time.process_time() - started
+
+
+def heading(*columns: str) -> None:
+    print()
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def sized(size: int) -> Settings:
+    return Settings(team_size=(size, size))
+
+
+def proofs() -> None:
+    heading("Form", "Proven best", "Median seconds", "Longest")
+    for name, shape in SHAPES.items():
+        runs = [
+            timed(Brief(make_class(count, seed, shape), sized(size)))
+            for count, size, seed in product((23, 31, 38, 40), (2, 3, 4), SEEDS)
+        ]
+        seconds = [each for _, each in runs]
+        proven = sum(found.proven for found, _ in runs)
+        row(name, f"{proven} of {len(runs)}", f"{np.median(seconds):.2f}", f"{max(seconds):.1f}")
+
+
+def gaps() -> None:
+    heading("Form", "Students", "Size", "Classes", "Mean gap", "Worst", "Goal misses", "Seconds")
+    cases = [("ordinary", count, 4) for count in (60, 120, 200)]
+    cases += [("sparse availability", count, 5) for count in (60, 120, 200)]
+    cases += [(name, 120, 4) for name in list(SHAPES)[2:]] + [("ordinary", 120, 2), ("ordinary", 120, 3)]
+    for name, count, size in cases:
+        found_gaps, seconds, misses = [], [], 0
+        for seed in SEEDS if count < 200 else SEEDS[:3]:
+            brief = Brief(make_class(count, seed, SHAPES[name]), sized(size))
+            found, took = timed(brief)
+            found_gaps.append(measure(brief, found).gap)
+            seconds.append(took)
+            misses += sum(
+                len(facts.avoided) + (not facts.can_meet) for facts in describe(brief, found.team_of)
+            )
+        mean, worst = f"{np.mean(found_gaps):.1%}", f"{max(found_gaps):.1%}"
+        row(name, count, size, len(seconds), mean, worst, misses, f"{np.mean(seconds):.2f}")
+
+
+def planted_class(count: int, size: int, seed: int) -> Brief:
+    """Scarce free time, many avoid requests and tight rules, all built round teams that satisfy them."""
+    rng = np.random.default_rng([seed, count, size])
+    team_of = rng.permutation(count) // size
+    free = rng.random((count, 56)) < 0.015 * size
+    free[np.arange(count), rng.integers(56, size=count // size)[team_of]] = True
+    room = make_class(count, seed, Shape(avoiders=0.3, one_mode=0))
+    avoids = tuple((asker, other) for asker, other in room.avoids if team_of[asker] != team_of[other])
+    room = replace(room, availability=availability(free, np.ones(count, bool), 8), avoids=avoids)
+    return Brief(
+        room, sized(size), planted_rules(team_of, np.zeros(count, np.intp), count // 4, count // 12, seed)
+    )
+
+
+def planted() -> None:
+    heading("Students", "Every goal of the planted teams met", "Median seconds", "Longest")
+    for count in (60, 120, 200):
+        met, seconds = 0, []
+        for size, seed in product((2, 4, 5, 6, 8), SEEDS):
+            brief = planted_class(count // size * size, size, seed)
+            found, took = timed(brief)
+            met += all(facts.can_meet and not facts.avoided for facts in describe(brief, found.team_of))
+            seconds.append(took)
+        row(count, f"{met} of {len(seconds)}", f"{np.median(seconds):.2f}", f"{max(seconds):.1f}")
+
+
+def large() -> None:
+    heading(
+        "Students", "Sections", "Teams that can meet", "Avoid requests broken", "Askers granted", "Seconds"
+    )
+    for count, sections in (1_000, 1), (5_000, 1), (5_000, 100), (10_000, 1):
+        brief = Brief(make_class(count, SEEDS[0], Shape(sections=sections)), Settings())
+        found, took = timed(brief)
+        facts = describe(brief, found.team_of)
+        meet = f"{sum(each.can_meet for each in facts):,} of {len(facts):,}"
+        granted = sum(each.askers_granted for each in facts) / len(
+            {asker for asker, _ in brief.classroom.wants}
+        )
+        row(
+            f"{count:,}",
+            sections,
+            meet,
+            sum(len(each.avoided) for each in facts),
+            f"{granted:.0%}",
+            f"{took:.1f}",
+        )
+
+
+def main() -> None:
+    form(Brief(make_class(8, 0), Settings()))  # so that imports are not timed
+    proofs()
+    gaps()
+    planted()
+    large()
+
+
+if __name__ == "__main__":
+    main()
