@@ -8,7 +8,7 @@ from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, Guess, grids
 from formbot.intake.cues import NOT, Cue
 from formbot.intake.detect_requests import RequestDetector
-from formbot.intake.detect_traits import detect_traits
+from formbot.intake.detect_traits import SENSITIVE, detect_traits
 from formbot.intake.detect_wishes import detect_wishes
 from formbot.intake.direction import TIMES, WANT
 from formbot.intake.identity import detect_identity
@@ -19,7 +19,6 @@ from formbot.intake.slots import detect_availability
 from formbot.intake.times import Week
 from formbot.intake.zones import utc_offset
 
-SENSITIVE = Guess(Use.IGNORE, "personal, so unused unless you choose a use")
 _QUIZ = Cue("score, total score, punktzahl, puntuación, pontuação")
 _ABOUT_PROJECTS = words.PROJECT | words.RANK | words.INTEREST
 _GROUP = Cue("group, gruppe, groupe, grupo, gruppo, groep, grupp, grupa, группа")

@@ -20,6 +20,7 @@ _PAST = Cue("""
 _AGAIN = Cue("again, would")
 _TEAMMATE_ALONE = Cue("teammate*, team mate*, team member*, group member*, groupmate*, partner*")
 _PICK = _TEAMMATE_ALONE | Cue("pick, choose, choice, select")
+_SMALL_NUMBERS = re.compile(r"\d{1,3}(?:\W+\d{1,3})*")
 _RELATIVE = re.compile(r"\w (?:who|whom|that|you)\b", re.I)
 _WHO = Cue("""
     who, whom, anyone, anybody, someone, name, names, list, classmate*, students, wem, jemand*, qui
@@ -59,7 +60,7 @@ class RequestDetector:
         named = column.share(lambda a: not is_placeholder(a) and any(map(self._is_known, names_in(a))))
         about_people = words.TEAMMATE.within(column.header)
         varied = len(column.answers) > min(10, column.answered / 2)
-        if column.share(lambda answer: all(len(n) < 4 and n.isdigit() for n in names_in(answer))) > 0.5:
+        if column.share(_SMALL_NUMBERS.fullmatch) > 0.5:
             # Small numbers are someone's id only if the question says so.
             return about_people and varied and named > 0.8 * said and not _QUALITIES.within(column.question)
         if about_people:

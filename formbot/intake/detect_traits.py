@@ -7,11 +7,12 @@ from formbot.intake import words
 from formbot.intake.classroom import Mode, Use
 from formbot.intake.columns import Column, Guess
 from formbot.intake.cues import NOT, Cue
-from formbot.intake.direction import AVOID, FREE
+from formbot.intake.direction import AVOID, FREE, TIMES
 from formbot.intake.options import has_fixed_options, pieces
 from formbot.intake.scales import Scale, anchors
 from formbot.intake.traits import mode_in
 
+SENSITIVE = Guess(Use.IGNORE, "personal, so unused unless you choose a use")
 _SKILL_LEVELS = Cue("""
     beginner, novice, advanced, heard of, used, use it, never touched, confident, comfortable, familiar
     poor, excellent, pretty good, very good, expert*, proficient, experience*, anfänger*, fortgeschritten*
@@ -28,7 +29,12 @@ _HOURS = Cue("""
 """)
 _CHANNELS = Cue("email, text*, chat, slack, discord, whatsapp, phone, sms")
 _LIKES = Cue("like, enjoy, love, want, gern*, gusta*, aime*, gost*")
-_ASIDES = Cue("anything else, should know, to know, emergency")
+_ASIDES = Cue("""
+    anything else, should know, to know, how was your, confident that, confident are you that, emergency
+""")
+_FACT = Cue("""
+    i am a, i am an, i m a, i have a, i have an, i identify, i belong, i come from, i live
+""")
 _WHICH = Cue("""
     which, select, check, tick, strongest, best at, welche*, quel*, cuál*, quais, quali
 """)
@@ -46,9 +52,13 @@ def detect_traits(columns: Sequence[Column], scales: Mapping[int, Scale]) -> dic
             guess = Guess(Use.MEETING_MODE)
         elif _YEAR.within(question) or _YEAR_ALONE.equals(question):
             guess = Guess(Use.IGNORE, "year of study")
-        elif _ASIDES.within(question) or (
-            words.NOT_FOR_TEAMS.within(question)
-            and not (words.HABIT.within(question) or _asks_skill(question))
+        elif (
+            words.NICKNAME.within(question)
+            or _ASIDES.within(question)
+            or (
+                words.NOT_FOR_TEAMS.within(question)
+                and not (words.HABIT.within(question) or _asks_skill(question))
+            )
         ):
             guess = Guess(Use.IGNORE, "not about teams")
         elif not (scale := scales.get(column.index)):
@@ -63,6 +73,8 @@ def _is_mode(column: Column) -> bool:
     """Not a choice among ways to keep in touch, of which "In person" is one."""
     if len(column.answers) > 12:
         return False
+    if column.share(words.is_yes_or_no) > 0.8:
+        return bool(mode_in(column.question)) and TIMES.towards.within(column.question)
     named = {mode_in(answer) for answer in column.answers} - {None}
     others = [answer for answer, n in column.answers.items() if mode_in(answer) is None and n > 1]
     if not named or len(others) > 2 or any(map(_CHANNELS.within, others)):
@@ -98,7 +110,7 @@ def _of_quantity(column: Column) -> Guess:
         return Guess(Use.SIMILAR)
     if words.HABIT.within(question) and not words.SKILL.within(question):
         return Guess(Use.SIMILAR)
-    is_merit = any(cue.within(question) for cue in (words.SKILL, words.CRAFT, words.GRADE))
+    is_merit = any(cue.within(question) for cue in (words.SKILL, words.CRAFT, words.GRADE, words.LEVEL))
     return Guess(Use.BALANCE) if is_merit else _unclear("numbers")
 
 
@@ -123,8 +135,10 @@ def _of_scale(column: Column, is_craft: bool) -> Guess:
         return Guess(Use.SKILL)
     if words.ROLE.within(column.header[:150]) or words.ROLE.within(column.row):
         return Guess(Use.MIX)
-    if column.share(words.is_yes_or_no) > 0.5 and not words.FIRST_PERSON.within(question):
-        return Guess(Use.IGNORE, "yes or no, on something whose bearing on teams is unclear")
+    # A fact about a person may be a private one, on which like must not be put with like.
+    is_fact = column.share(words.is_yes_or_no) > 0.5 or _FACT.within(question)
+    if is_fact and not (words.FIRST_PERSON.within(question) and (interested or words.HABIT.within(question))):
+        return Guess(Use.IGNORE, "a fact whose bearing on teams is unclear")
     if interested or skilled or words.HABIT.within(column.header) or words.FIRST_PERSON.within(question):
         return Guess(Use.SIMILAR)
     return _unclear("a scale")
@@ -134,6 +148,8 @@ def _of_options(column: Column) -> Guess:
     question = column.question
     if not has_fixed_options(column.answers) or (words.OTHER_ACCOUNT.within(question) and column.is_distinct):
         return Guess(Use.IGNORE, "free text")
+    if column.share(words.SENSITIVE.within) > 0.2 and not words.TOPIC.within(question):
+        return SENSITIVE
     is_habit = words.HABIT.within(question)
     if words.WEAKNESS.within(question) or (AVOID.within(question) and not is_habit):
         return Guess(Use.IGNORE, "difficulties, which do not say who suits whom")

@@ -46,7 +46,11 @@ _AS_SETTING = re.compile(
     r"\b(?:group|team|a|the|this|your) project\b(?! (?:choice|pref|you|that|topic))|project team"
 )
 _TO_WORK_ON = words.PROJECT | Cue("work on this, work on each, working on each, be on each, work on these")
-_UNWANTED = AVOID | NOT
+_UNWANTED = (
+    AVOID
+    | NOT
+    | Cue("least prefer*, least favo*, least like, least want*, least interest*, like least, last choice")
+)
 
 
 class _Listed:

@@ -14,7 +14,7 @@ _FREE = Cue("""
     dostępn*, możesz, woln*, müsait, uygun, tersedia, bisa, свобод*, удобн*, можете, 空い, 可能, 参加でき
     有空, 空闲, 方便, 可以, 가능, geht, klappt, viene bien, vienen bien, consegu*, passar, passer, lukt
     riesci, sopi*, pasuj*, 集まれ, 出られ, 空き, 有时间, 能参加, odpowiada*, hodí, megfelel*, potrivi*
-    підход*, подход*
+    підход*, подход*, müsait*, uygun*
 """)
 _FREE_HINTS = Cue("""
     availability, meet, meeting*, ideal, great, perfect, best, suit*, good, prefer*, best time*, open
@@ -34,20 +34,21 @@ _BUSY_HINTS = Cue("""
     compromis*, 授業, 有课, 수업
 """)
 _WANT = Cue("""
-    want*, like, love, would rather, d rather, get along, get on, well with, prefer*, pref, prefs, wish*
-    request*, hope, happy, enjoy, work well, keen, ideal, desired, nominate, möchte*, gern*, willst, wunsch*
-    aimer*, souhait*, veux, voulez, voudr*, gustaría, quier*, prefi*, gostaria, quer, vorre*, piacer*, vuoi
-    graag, wil, vill, gärna, chcia*, chcesz, ister*, istedi*, хот*, たい, 希望, 想, 싶, 원하, lieber
-    am liebsten, elegir*, harías, encantaría, escolher*, preferis*, haluai*, ingin, mau
+    want*, like, love, hoping, would rather, d rather, get along, get on, well with, prefer*, pref, prefs
+    wish*, request*, hope, happy, enjoy, work well, keen, ideal, desired, nominate, möchte*, gern*, willst
+    wunsch*, aimer*, souhait*, veux, voulez, voudr*, gustaría, quier*, prefi*, gostaria, quer, vorre*
+    piacer*, vuoi, graag, wil, vill, gärna, chcia*, chcesz, ister*, istedi*, хот*, たい, 希望, 想, 싶, 원하
+    lieber, am liebsten, elegir*, harías, encantaría, escolher*, preferis*, haluai*, ingin, mau
 """)
 _WANT_HINTS = Cue("""
-    friend*, buddy, work with, working with, team with, group with, on your team, in your team
-    in your group, be with, paired with, grouped with, samenwerken, zusammenarbeiten
+    friend*, buddy, work with, teamed with, partnered with, placed with, matched with, put with
+    working with, team with, group with, on your team, in your team, in your group, be with, paired with
+    grouped with, samenwerken, zusammenarbeiten
 """)
 _AVOID = Cue("""
     avoid*, anti, antipref*, different group, different team, another group, another team, distract*, poorly
     argue*, exclu*, apart, separate*, away from, veto, blacklist*, dislike*, uncomfortable, clash*, unwanted
-    least, vermeid*, ungern, évit*, evit*, vermijd*, undvik*, unik*, istemedi*, istemez*, istemiyor*, избе*
+    vermeid*, ungern, évit*, evit*, vermijd*, undvik*, unik*, istemedi*, istemez*, istemiyor*, избе*
     たくない, 避け, 避免, 피하, incompatib*, separ*
 """)
 _AVOID_HINTS = Cue("""
@@ -57,18 +58,19 @@ _AVOID_HINTS = Cue("""
 FREE, WANT, AVOID = _FREE | _FREE_HINTS, _WANT | _WANT_HINTS, _AVOID | _AVOID_HINTS
 
 _IDLE = Cue("""
-    no more than, not more than, no particular, not counting, not including, problem set, problem sets
-    no specific, or not, no need, no máximo
+    no more than, not more than, no particular, at least, don't mind, wouldn't mind, not mind, not counting
+    not including, problem set, problem sets, no specific, or not, no need, no máximo
 """)
 _PORTUGUESE = Cue("você, quem, quais, horário*, gostaria, trabalh*, disponível")  # where "no" is "in the"
 # Clauses that explain a question or reassure the student, and so say nothing of its direction.
 _ASIDE = Cue("""
-    blank, empty, unticked, unchecked, skip, otherwise, guarantee*, promis*, confidential*, shared, told
-    tell, will try, do my best, do our best, required, optional, yourself, matter, worry, may not, might not
-    leer, garant*, vertraulich, vide, blanco, vacío, branco, vuoto, leeg, пустым
+    blank, empty, unticked, not ideal, unchecked, skip, otherwise, guarantee*, promis*, confidential*
+    shared, told, tell, will try, do my best, do our best, required, optional, yourself, matter, worry
+    may not, might not, leer, garant*, vertraulich, vide, blanco, vacío, branco, vuoto, leeg, пустым
 """)
 _CLAUSE = re.compile(
-    r"[.?!:;()\[\]—–。？！（）]|\s-\s|\b(?:i\.e|e\.g|but|so that|because|due to|such as|wegen|à cause)\b"
+    r"[.?!:;()\[\]—–。？！（）]|\s-\s"
+    r"|\b(?:i\.e|e\.g|but|so that|even if|because|due to|such as|wegen|à cause)\b"
 )
 _OR = re.compile(r"\b(?:or|oder|ou|eller)\b|/")
 _NEUTRAL_TITLE = Cue("""
@@ -77,6 +79,7 @@ _NEUTRAL_TITLE = Cue("""
     team preferences, preferences, teammates, teammate requests
 """)
 _WITHOUT = Cue("without, except, ohne, außer, sans, sauf, sin, excepto, sem, senza, кроме")
+_NOT = NOT | Cue("least")
 NEAR = 6  # words from a cue to a later "not" that turns it: "kannst du gar nicht"
 
 
@@ -102,7 +105,7 @@ class Direction:
         return not any(map(self._of_clause, _clauses(question)))
 
     def _only_hints(self, clause: str) -> bool:
-        return not (self.towards.within(clause) or self.away.within(clause) or NOT.within(clause))
+        return not (self.towards.within(clause) or self.away.within(clause) or _NOT.within(clause))
 
     def _of_clause(self, clause: str) -> tuple[bool, ...]:
         """No way, one, or both."""
@@ -116,7 +119,7 @@ class Direction:
             return ()
         if UNSPACED.search(clause) and self.away.within(clause):
             return (False,)  # there, a word for "unwanted" holds its own "not" and its own "want"
-        if nots := NOT.starts(clause):
+        if nots := _NOT.starts(clause):
             # A "not" turns the next cue or, if there is none, the one just before it.
             if later := [way for at, way in cues if at >= min(nots)]:
                 return (not later[0],)
@@ -134,14 +137,14 @@ def _clauses(question: str) -> list[str]:
     for clause in filter(fold, _CLAUSE.split(question[:LONGEST_TEXT])):
         # "Like to join or to avoid" asks two things, and "not free or able" asks one.
         either, *rest = _OR.split(clause, maxsplit=1)
-        parts += [clause] if NOT.within(either) or not rest else [either, *rest]
+        parts += [clause] if _NOT.within(either) or not rest else [either, *rest]
     return [_IDLE.removed_from(part) for part in parts]
 
 
 def is_denial(question: str) -> bool:
     """Whether a question of one clause is negative, whatever its verb: "Which days never?"."""
     clauses = _clauses(question)
-    return len(clauses) == 1 and len(NOT.starts(clauses[0])) == 1 and not _WITHOUT.within(clauses[0])
+    return len(clauses) == 1 and len(_NOT.starts(clauses[0])) == 1 and not _WITHOUT.within(clauses[0])
 
 
 TIMES = Direction(_FREE, _FREE_HINTS, _BUSY, _BUSY_HINTS, mixed=None)

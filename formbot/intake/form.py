@@ -7,7 +7,8 @@ from itertools import islice
 from formbot.errors import Finding, Severity
 from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, Guess, read_columns, shorten
-from formbot.intake.detect import SENSITIVE, detect
+from formbot.intake.detect import detect
+from formbot.intake.detect_traits import SENSITIVE
 from formbot.intake.overrides import Override, read_overrides
 from formbot.intake.scales import Scale, ordered_scale, read_scales
 from formbot.intake.table import Table
@@ -45,7 +46,8 @@ class Form:
 
 def read_form(table: Table, questions: Tab | None, projects: Sequence[str], *, gpa: bool) -> Form:
     columns = read_columns(table)
-    week = Week(text[:300] for c in columns for text in (c.row or c.header, *islice(c.answers, 12)))
+    others = [column for column in columns if not GPA.within(column.header)]
+    week = Week(text[:300] for c in others for text in (c.row or c.header, *islice(c.answers, 12)))
     scales = read_scales(columns)
     guesses = detect(columns, scales, week, projects)
     overrides, notes = read_overrides(questions, columns)

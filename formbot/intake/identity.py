@@ -11,13 +11,18 @@ from formbot.intake import words
 from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, Guess
 from formbot.intake.cues import Cue
-from formbot.intake.direction import WANT
+from formbot.intake.direction import AVOID, WANT
 from formbot.intake.names import email_key, id_key, is_placeholder, name_key
 from formbot.intake.table import Table, fold, parse_number
 from formbot.intake.timestamps import parse_timestamp, read_timestamps
 
 _OWN = Cue("""
-    your name, your full, your first, your last, your email, your e mail, your id, your student
+    your name, your full, your first, name of student, name of the student, your last, your email
+    your e mail, your id, your student
+""")
+_NOT_STUDENTS = Cue("""
+    points possible, test student, student test, totals, sum, mean, count, grand total, class average
+    overall average, average, points, date, total
 """)
 _OTHERS = Cue("""
     teammate*, team mate*, team member*, group member*, partner*, classmate*, friend*, work with, anyone
@@ -49,6 +54,11 @@ class Record:
         return name_key(self.name)
 
 
+def is_filler(record: Record) -> bool:
+    """Whether a row is one that exports add: "Points Possible", "Total", Canvas's test student."""
+    return not (record.time or record.emails) and _NOT_STUDENTS.equals(record.name or "".join(record.ids[:1]))
+
+
 def detect_identity(columns: Sequence[Column]) -> dict[int, Guess]:
     found: dict[int, Use] = {}
     for column in columns:
@@ -69,6 +79,8 @@ def detect_identity(columns: Sequence[Column]) -> dict[int, Guess]:
         names = [c for c in spare if words.NICKNAME.within(c.header) and c.is_distinct]
         names += [c for c in spare[:1] if c.index <= 3 and _holds_names(c)]
         found |= {column.index: Use.NAME for column in names[:1]}
+    elif uses.keys() & {Use.NAME, Use.FIRST_NAME, Use.LAST_NAME} == {Use.LAST_NAME}:
+        found |= {c.index: Use.FIRST_NAME for c in [c for c in spare if words.NICKNAME.within(c.header)][:1]}
     return {index: Guess(use) for index, use in found.items()}
 
 
@@ -79,7 +91,9 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
         return None
     if words.TIMESTAMP.equals(header) or (is_first and column.share(_is_moment) > 0.8):
         return Use.TIMESTAMP
-    if _OTHERS.within(question) and (not _OWN.within(question) or WANT.within(question)):
+    if _OTHERS.within(question) and (
+        not _OWN.within(question) or WANT.within(question) or AVOID.within(question)
+    ):
         return None
     if column.share(email_key) > 0.6 or (not column.answers and words.EMAIL.within(question)):
         someone_else = words.OTHER_NAME.within(question) and not words.EMAIL.within(question)
@@ -102,7 +116,7 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
         # "Name (first)"
         rest = fold(header.partition("(")[2])
         return {"first": Use.FIRST_NAME, "last": Use.LAST_NAME}.get(rest, Use.NAME)
-    if words.PERSON.equals(header):
+    if words.PERSON.equals(question):
         return Use.NAME if column.share(lambda answer: " " in answer) > 0.5 else Use.ID
     return None
 

@@ -10,6 +10,8 @@ from rapidfuzz import fuzz
 from formbot.intake.identity import Record
 from formbot.intake.names import email_key, loose_key
 
+MOST_SHARING = 20  # an id that more people typed is a placeholder
+
 
 @dataclass(eq=False)
 class Person:
@@ -52,13 +54,24 @@ def gather(responses: Sequence[Record], roster: Sequence[Record], *, collected: 
     """With `collected`, Forms vouches for each response's first email, so two of them are two people."""
     by_email: dict[str | int, Person] = defaultdict(Person)
     for n, record in enumerate(sorted(responses, key=_recency)):
-        by_email[email_key(record.emails[0]) if record.emails else n].responses.append(record)
+        by_email[email_key(record.emails[0]) if collected and record.emails else n].responses.append(record)
     responders = list(by_email.values())
+    now: dict[Person, Person] = {}
     for sharing in _index(responders, lambda person: person.handles).values():
-        first, *rest = [person for person in sharing if person] or [Person()]
-        for other in rest:
-            if _may_merge(first, other, collected) and _names_agree(first, other):
-                first.absorb(other)
+        kept: list[Person] = []
+        for person in sharing:
+            while not person:
+                person = now[person]
+            alike = (
+                other
+                for other in kept[:MOST_SHARING]
+                if other is person or (_may_merge(other, person, collected) and _names_agree(other, person))
+            )
+            if (same := next(alike, None)) is None:
+                kept.append(person)
+            elif same is not person:
+                same.absorb(person)
+                now[person] = same
     responders = [person for person in responders if person]
 
     # A student in two sections has two rows.

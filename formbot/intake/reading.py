@@ -12,7 +12,7 @@ from formbot.intake.availability import read_availability
 from formbot.intake.classroom import Availability, Classroom, Question, Trait, Use
 from formbot.intake.columns import Column, Respondents, shorten
 from formbot.intake.form import Form, Item, read_form
-from formbot.intake.identity import Record, is_collected, read_records
+from formbot.intake.identity import Record, is_collected, is_filler, read_records
 from formbot.intake.people import gather
 from formbot.intake.requests import read_requests
 from formbot.intake.roster import read_roster
@@ -26,7 +26,7 @@ from formbot.intake.traits import option_trait, read_modes, scale_trait
 from formbot.intake.wishes import read_wishes
 from formbot.intake.zones import UNDATED, utc_offset
 from formbot.limits import MAX_STUDENTS
-from formbot.words import listed
+from formbot.words import counted, listed
 from formbot.workbook.base import Tab
 
 TRAIT_USES = (Use.SKILL, Use.SIMILAR, Use.MIX, Use.BALANCE, Use.DONT_ISOLATE, Use.GPA)
@@ -50,9 +50,7 @@ def read_classroom(
             "There is nothing in it.", "Use the tab or file that holds the responses.", responses.title
         )
     if not table.rows:
-        raise NoResponsesError(
-            "There are no responses yet.", "Try again once students have answered.", responses.title
-        )
+        raise _no_responses(responses)
     _check_size(len(table.rows), MOST_ROWS, responses)
     form = read_form(table, questions, projects, gpa=settings.gpa)
     records, strays = _records(table, form)
@@ -93,17 +91,28 @@ def _records(table: Table, form: Form) -> tuple[list[Record], list[Finding]]:
         if not item.is_gpa and Use.TIMESTAMP not in (item.use, item.guess.use)
     ]
     records = read_records(table, by_use, others)
-    # A note under the table fills only the timestamp's column, and with no time.
-    notes = [r for r in records if by_use[Use.TIMESTAMP] and not (r.filled or r.time)]
-    if len(notes) == len(records):
-        raise NoResponsesError(
-            "There are no responses yet.", "Try again once students have answered.", table.tab.title
-        )
-    if not notes:
-        return records, []
-    problem = f"These rows hold neither a time nor an answer: {listed([record.place for record in notes])}."
-    kept = [record for record in records if record.filled or record.time]
-    return kept, [Finding(notes[0].place, problem, done="Skipped them.", severity=Severity.NOTE)]
+    # A note or a total under the table lacks both the time and the identity that responses have.
+    timed = 2 * sum(bool(record.time) for record in records) > len(records)
+    named = 2 * sum(bool(record.name or record.handles) for record in records) > len(records)
+
+    def is_response(record: Record) -> bool:
+        if record.time or record.name or record.handles:
+            return not is_filler(record)
+        return not (timed and named) and bool(record.filled or not by_use[Use.TIMESTAMP])
+
+    kept, strays = [r for r in records if is_response(r)], [r.place for r in records if not is_response(r)]
+    if not kept:
+        raise _no_responses(table.tab)
+    problem = f"These rows do not say when or by whom they were sent: {listed(strays)}."
+    return kept, [
+        Finding(place, problem, "If one is a student, fill in who.", "Skipped them.") for place in strays[:1]
+    ]
+
+
+def _no_responses(tab: Tab) -> NoResponsesError:
+    return NoResponsesError(
+        "There are no responses yet.", "Try again once students have answered.", tab.title
+    )
 
 
 def _read_answers(
@@ -195,6 +204,4 @@ def _availability(
 
 def _describe_times(availability: Availability) -> str:
     days, times = ({slot[part] for slot in availability.slots} - {""} for part in (0, 1))
-    return ", ".join(
-        f"{len(found)} {what}" for found, what in ((days, "days"), (times, "times of day")) if found
-    )
+    return ", ".join(counted(len(found), what) for found, what in ((days, "day"), (times, "time")) if found)

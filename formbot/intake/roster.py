@@ -8,7 +8,7 @@ from formbot.intake import words
 from formbot.intake.classroom import Use
 from formbot.intake.columns import read_columns
 from formbot.intake.cues import Cue
-from formbot.intake.identity import Record, detect_identity
+from formbot.intake.identity import Record, detect_identity, is_filler
 from formbot.intake.names import email_key, is_placeholder
 from formbot.intake.sections import is_section_title
 from formbot.intake.table import EMAIL, HEADER_SEARCH, Table, fold, read_table
@@ -28,10 +28,6 @@ _HEADERS = (
     "ID",
 )
 _HEADER_WORDS = words.NAME | words.FIRST_NAME | words.LAST_NAME | words.EMAIL | words.ID | words.PERSON
-_NOT_STUDENTS = Cue("""
-    points possible, test student, student test, class average, overall average, average, points, date
-    total
-""")
 _STAFF = Cue("""
     teacher*, instructor*, ta, teaching assistant, tutor, observer, designer, grader, manager
 """)
@@ -43,18 +39,14 @@ def read_roster(tab: Tab) -> list[Record]:
     # A first line such as "student01" or "student@example.edu" is already a student.
     has_header = any(_HEADER_WORDS.within(cell) and not re.search(r"[@\d]", cell) for cell in table.header)
     records = _exported(table) if has_header else _plain(tab)
-    students = [r for r in records if (r.name or r.handles) and not _is_filler(r)]
-    if table.rows and not students and not any(map(_is_filler, records)):
+    students = [r for r in records if (r.name_key or r.handles) and not is_filler(r)]
+    if table.rows and not students and not any(map(is_filler, records)):
         raise FormbotError(
             "The roster has no column of names, emails or ids.",
             'Head one column "Name", "Email" or "ID".',
             table.place(None, 0),
         )
     return students
-
-
-def _is_filler(record: Record) -> bool:
-    return not record.emails and _NOT_STUDENTS.equals(record.name)
 
 
 def _exported(table: Table) -> list[Record]:

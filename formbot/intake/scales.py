@@ -3,14 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median_low
 
 from formbot.intake import words
-from formbot.intake.columns import Column, listed, shorten
+from formbot.intake.columns import Column, shorten
 from formbot.intake.cues import Cue
 from formbot.intake.levels import level
 from formbot.intake.options import spelling
 from formbot.intake.table import parse_number
+from formbot.words import listed
 
 USUAL_SCALES = ((0, 1), (1, 5), (0, 5), (1, 7), (0, 10))
 MOST = 0.8  # of the answers must fit, and the rest are reported
@@ -27,7 +29,28 @@ _BELOW = Cue("""
 _ABOVE = Cue("""
     more, over, above, at least, higher, mehr, über, plus, más, mais, più, meer, более, 以上
 """)
-_LETTERS = ("f", "e", "d-", "d", "d+", "c-", "c", "c+", "b-", "b", "b+", "a-", "a", "a+")
+_LETTERS = (
+    "f",
+    "e",
+    "d-",
+    "d",
+    "d+",
+    "c-",
+    "c",
+    "c+",
+    "b-",
+    "b",
+    "b+",
+    "a-",
+    "a",
+    "a+",
+    "a1",
+    "a2",
+    "b1",
+    "b2",
+    "c1",
+    "c2",
+)  # and language levels
 
 
 @dataclass(frozen=True)
@@ -88,6 +111,8 @@ def read_scales(columns: Sequence[Column]) -> dict[int, Scale]:
     """The scale of each column that has one, by the column's index."""
     scales = {}
     runs: list[list[tuple[Column, dict[str, float]]]] = []
+    others = [column for column in columns if not words.GPA.within(column.header)]
+    before = {right: left for left, right in pairwise(others)}
     for column in columns:
         numbers = numbers_in(column)
         ends = _stated_ends(column) if numbers else None
@@ -100,7 +125,11 @@ def read_scales(columns: Sequence[Column]) -> dict[int, Scale]:
             scales[column.index] = _numbered(column, numbers, *ends)
         elif words.HOW_MANY.within(column.header) or not _fits(column, numbers, 0, 10):
             scales[column.index] = _quantity(numbers, column, typos=False)
-        elif runs and _are_neighbours(runs[-1][-1][0], column):
+        elif (
+            runs
+            and _grid(last := runs[-1][-1][0]) == _grid(column)
+            and (column.row or last is before.get(column))
+        ):
             runs[-1].append((column, numbers))
         else:
             runs.append([(column, numbers)])
@@ -112,8 +141,8 @@ def read_scales(columns: Sequence[Column]) -> dict[int, Scale]:
     return scales
 
 
-def _are_neighbours(left: Column, right: Column) -> bool:
-    return left.stem == right.stem if left.row or right.row else left.index + 1 == right.index
+def _grid(column: Column) -> str:
+    return column.stem if column.row else ""
 
 
 def _fits(column: Column, numbers: Mapping[str, float], low: int, high: int) -> bool:
@@ -156,7 +185,7 @@ def _range_key(answer: str) -> float | None:
 def _ranges(column: Column) -> Scale | None:
     if len(column.answers) > 40:
         return None
-    if words.GPA.within(column.header) or words.GRADE.within(column.header):
+    if any(cue.within(column.header) for cue in (words.GPA, words.GRADE, words.LEVEL)):
         letters = {a: _LETTERS.index(a.lower()) for a in column.answers if a.lower() in _LETTERS}
         if column.share(letters.__contains__) >= MOST:
             return _ranked(letters)

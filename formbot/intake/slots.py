@@ -24,6 +24,11 @@ _CLOCK_WORDS = Cue("""
 _HABITUAL = Cue("""
     productive, morning person, night owl, do you work best, like to work, focus, concentrate
 """)
+_OTHER_EVENT = Cue("""
+    to present, presentation*, office hour*, exam, midterm, quiz, interview*, review session
+""")
+_TEAM = Cue("team*, group*")
+WEEKEND = (5, 6)
 _MEETING = Cue("availab*, meet*, free")
 _TICKS, _CROSSES = ("1", "✓", "✔", "✅", "○", "〇", "◯", "△"), ("0", "-", "–", "✗", "❌", "×")
 
@@ -83,6 +88,14 @@ def read_ticks(column: Column, week: Week, *, busy: bool) -> Ticks:
             slots[answer] = [slot for each in found for slot in within(each)]
         elif NOT.within(answer) and len(answer) < 25 and not week.when(answer):
             slots[answer] = []
+    listed = {slot for found in slots.values() for slot in found}
+    if not frame and {day for day, _ in listed} == {None, *WEEKEND}:
+        # Beside "Weekends", "Mornings" are those of the working week.
+        weekdays = When(tuple(range(5)))
+        slots = {
+            a: [slot for s in found for slot in (_within(s, weekdays) if s[1] else [s])]
+            for a, found in slots.items()
+        }
     is_own_slot = column.row or len(frame.days) == 1
     return Ticks(column, busy, slots, frame.slots() if frame and is_own_slot else [])
 
@@ -96,6 +109,10 @@ def _within(slot: Slot, frame: When) -> list[Slot]:
 def detect_availability(grid: Sequence[Column], week: Week, *, before: Guess | None) -> Guess | None:
     """The use of a grid's rows, or of a single column. `before` is that of the question before it."""
     first = grid[0]
+    if _OTHER_EVENT.within(first.question) and not _TEAM.within(first.question):
+        return None
+    if not first.row and _frame(first, week) == When(WEEKEND) and first.share(words.is_yes_or_no) > 0.8:
+        return Guess(Use.SIMILAR)  # it says nothing of the other five days
     if not _frame(first, week) and all(column.share(lambda a: week.slots(a, True)) < 0.5 for column in grid):
         return None
     ticks = [read_ticks(column, week, busy=False) for column in grid]

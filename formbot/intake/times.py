@@ -15,6 +15,7 @@ DAY = 24 * 60
 DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 LANGUAGES = "de fr es pt it nl sv da nb fi pl cs ro hu tr el ru uk ar he id vi th ja ko zh zh_Hant ca"
 _SHORT_DAYS = {"tues": (1,), "weds": (2,), "thur": (3,), "thurs": (3,), "mwf": (0, 2, 4), "tth": (1, 3)}
+_LETTER_DAYS = {"m": 0, "t": 1, "tu": 1, "w": 2, "th": 3, "r": 3, "f": 4, "sa": 5, "su": 6}
 _WEEKEND = Cue("""
     weekend*, week end*, wochenende*, fin de semana, fines de semana, fim de semana, fins de semana
     fine settimana, helg*, выходн*, 週末, 周末, 주말
@@ -137,7 +138,8 @@ class Week:
     """Reads days and times in the language whose day names a form uses most."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        text = fold(" ".join(texts))
+        written = " | ".join(texts)
+        text = fold(written)
         tokens = set(text.split())
 
         def seen(names: dict[str, tuple[int, ...]]) -> int:
@@ -156,6 +158,10 @@ class Week:
         self._full, short = _day_words(language)
         # Alone, "Sun" is as likely a name.
         self._days = (short if score(language) > 1 else {}) | self._full
+        self._letters = _LETTER_DAYS if {"m", "w", "f"} <= tokens and tokens & {"th", "r"} else {}
+        # Beside "4-6", "6-8" is in the evening; beside "16-18", it is not.
+        is_twelve_hour = re.search(r"\b[45]-[67]\b", written) and not re.search(r"\b1[3-9]-[12]\d", written)
+        self._first_hour = 8 if is_twelve_hour else 6
         self._any_day, self._full_day = _pattern(self._days), _pattern(self._full)
         self.when = lru_cache(maxsize=None)(self._when)
 
@@ -163,6 +169,8 @@ class Week:
         """The days and times in one option or header. With `bare_hours`, "10-12" is a time."""
         if len(text) > 400:
             return When()
+        if (day := self._letters.get(text.lower())) is not None:
+            return When((day,))
         lower = _DATES.sub(" ", plain(text))
         # In a sentence, "so" and "sat" are more likely words than days.
         pattern = self._any_day if len(re.findall(r"[^\W\d]{3,}", lower)) <= 5 else self._full_day
@@ -175,8 +183,9 @@ class Week:
             days += named
             end = found.end()
         rest = pattern.sub(" ", lower)
+        rest = {"am": "morning", "pm": "afternoon"}.get(fold(rest), rest)
         days = days or [*range(5)] * _WEEKDAYS.within(text) + [5, 6] * _WEEKEND.within(text)
-        times = list(_clock_times(rest, bare_hours or bool(days)))
+        times = list(_clock_times(rest, bare_hours or bool(days), self._first_hour))
         period = next((hours for cue, *hours in _PERIODS if cue.within(rest)), None)
         if period and (not times or times[0].start == times[0].end):
             start, stop = period[0] * 60, period[1] * 60
@@ -214,7 +223,7 @@ class Week:
         return found + [(day, None) for day in lone_days] or None
 
 
-def _clock_times(text: str, bare_hours: bool) -> Iterator[Time]:
+def _clock_times(text: str, bare_hours: bool, first_hour: int) -> Iterator[Time]:
     if _DURATION.within(text) and ":" not in text:
         return
     text = re.sub(r"(?:12 ?)?\bnoon\b", "12pm", re.sub(r"(?:12 ?)?\bmidnight\b", "12am", text))
@@ -226,7 +235,7 @@ def _clock_times(text: str, bare_hours: bool) -> Iterator[Time]:
         if max(int(minute or 0), int(minute2 or 0)) > 59 or ("." in found[0] and int(hour) < 7 and not half2):
             continue
         start = _minutes(hour, minute, half or half2)
-        if not (half or half2 or unit or unit2 or hour.startswith("0")) and int(hour) < 6:
+        if not (half or half2 or unit or unit2 or hour.startswith("0")) and int(hour) < first_hour:
             start += DAY // 2  # nobody means 2 at night by "2-4"
         end = _minutes(hour2, minute2, half2) if hour2 else start
         if hour2 and half2 and not half and start >= end:

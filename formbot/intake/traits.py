@@ -52,7 +52,8 @@ def option_trait(question: Question, column: Column, who: Respondents) -> Trait:
 
 def mode_in(answer: str) -> Mode | None:
     """The way of meeting that an answer names alone."""
-    in_person, remote = words.IN_PERSON.within(answer), words.REMOTE.within(answer)
+    remote = words.REMOTE.within(answer)
+    in_person = words.IN_PERSON.within(words.REMOTE.removed_from(answer))  # Korean's "remote" holds it
     if in_person == remote:
         return Mode.EITHER if in_person else None
     return Mode.IN_PERSON_ONLY if in_person != NOT.within(answer) else Mode.REMOTE_ONLY
@@ -65,4 +66,12 @@ def read_modes(column: Column, who: Respondents) -> Indices:
         for answer in column.answers
         if (mode := mode_in(answer))
     }
+    if offered := mode_in(column.question):  # "Can you meet in person?"
+        other = Mode.REMOTE_ONLY if offered is Mode.IN_PERSON_ONLY else Mode.IN_PERSON_ONLY
+        only = words.ONLY.within(column.question)
+        limits |= {
+            a: offered if only else other
+            for a in column.answers
+            if (words.YES if only else words.NO).equals(a)
+        }
     return np.array([limits.get(cell, Mode.EITHER) for cell in who.cells(column)], dtype=np.intp)

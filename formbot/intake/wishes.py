@@ -21,7 +21,7 @@ from formbot.limits import MAX_PROJECTS
 from formbot.words import listed
 
 
-def natural(text: str) -> list[tuple[int, str]]:
+def _natural(text: str) -> list[tuple[int, str]]:
     """A sort key that puts "Project 2" before "Project 10"."""
     parts = re.findall(r"(\d{0,9})(\D*)", text.casefold())
     return [(int(number or -1), rest) for number, rest in parts]
@@ -42,6 +42,7 @@ class _Projects:
 
     def __init__(self, listed_names: Sequence[str], answers: Mapping[str, int], place: str) -> None:
         self._names = {_key(name): name for name in listed_names}
+        self._listed = set(listed_names)
         self.guessed: dict[str, str] = {}
         answers = {
             a: n for a, n in answers.items() if _key(a) in self._names or a == "0" or not is_placeholder(a)
@@ -53,7 +54,7 @@ class _Projects:
         for answer, names in parts.items():
             counts.update(names * answers[answer])
         if len({_key(name) for name in counts}) > 3 * MAX_PROJECTS:
-            raise too_many(len(counts), place)
+            raise _too_many(len(counts), place)
         # The commonest spelling comes first, and so is the one that the rarer ones are matched to.
         usual = {name: self._resolve(name, counts) for name in sorted(counts, key=lambda n: (-counts[n], n))}
         self.named = {answer: [usual[part] for part in found] for answer, found in parts.items()}
@@ -77,28 +78,23 @@ class _Projects:
         return found
 
     def _resolve(self, name: str, counts: Counter[str]) -> str:
+        """A name that is nearly a listed project's, or nearly a much commoner one, means that project."""
         key = _key(name)
         if key not in self._names:
-            allowed = min(2, len(key) // 6)
-            near = process.extract(key, list(self._names), scorer=OSA.distance, score_cutoff=allowed)
+            near = process.extract(
+                key, list(self._names), scorer=OSA.distance, score_cutoff=min(2, len(key) // 6)
+            )
             found = [self._names[other] for other, _, _ in near if _marks(self._names[other]) == _marks(name)]
             if not found and len(key) > 2:
-                mine = set(spelling(name).split())
-                found = [
-                    other
-                    for other in self._names.values()
-                    if key in _key(other) and mine < set(spelling(other).split())
-                ]
-            is_rare = len(found) == 1 and (
-                counts[name] <= max(1, counts[found[0]] // 4) or found[0] not in counts
-            )
-            if is_rare:
+                longer = [full for other, full in self._names.items() if key in other]
+                found = [full for full in longer if set(spelling(name).split()) < set(spelling(full).split())]
+            if len(found) == 1 and (found[0] in self._listed or counts[found[0]] >= 3 * counts[name]):
                 self.guessed[name] = found[0]
                 return found[0]
         return self._names.setdefault(key, name)
 
 
-def too_many(number: int, place: str) -> FormbotError:
+def _too_many(number: int, place: str) -> FormbotError:
     return FormbotError(
         f"The answers name {number:,} projects, and formbot takes at most {MAX_PROJECTS:,}.",
         'If this question is not about projects, set its Use as to "ignore" in Questions.',
@@ -133,7 +129,7 @@ def read_wishes(
     else:
         given, notes = _by_project(columns, who, ordered, is_rank)
     if len(given) > MAX_PROJECTS:
-        raise too_many(len(given), columns[0].place)
+        raise _too_many(len(given), columns[0].place)
     if not given:
         return None, findings + notes
     values = np.full((len(who.rows), len(given)), np.nan)
@@ -177,7 +173,7 @@ def _by_choice(
     known = _Projects(
         projects, Counter(cell for column in cells for cell in column if cell), columns[0].place
     )
-    given: Given = {name: {} for name in sorted({n for ns in known.named.values() for n in ns}, key=natural)}
+    given: Given = {name: {} for name in sorted({n for ns in known.named.values() for n in ns}, key=_natural)}
     ranks = [rank_asked(column) for column in columns]
     for position, column_cells in enumerate(cells):
         rank = (ranks[position] if all(ranks) else None) or position + 1

@@ -23,9 +23,8 @@ COLLECTED_EMAIL = Cue("""
 """)
 EMAIL = Cue("email*, e mail*, mail, courriel, correo, e post*, почт*, メール, 이메일, 邮箱, 邮件, 郵件")
 NAME = Cue("""
-    name, names, fullname, who are you, nom, nombre, nome, naam, namn, navn, nimi, nume, jméno, nama, isim
-    fio, imię, nazwisko, ad soyad, adınız*, имя, фио, 氏名, 名前, 姓名, 名字, 이름, 성명, heißt du, appelles
-    llamas
+    name, names, fullname, nom, nombre, nome, naam, namn, navn, nimi, nume, jméno, nama, isim, fio, imię
+    nazwisko, ad soyad, adınız*, имя, фио, 氏名, 名前, 姓名, 名字, 이름, 성명, heißt du, appelles, llamas
 """)
 FIRST_NAME = Cue("""
     first name*, firstname, given name*, forename*, fname, vorname*, prénom*, primer nombre, primeiro nome
@@ -54,7 +53,7 @@ ID = Cue("""
     opiskelijanumero
 """)
 PERSON = Cue("""
-    student, students, participant, respondent, person, member, étudiant, élève, alumno, aluno
+    student, students, participant, who are you, respondent, person, member, étudiant, élève, alumno, aluno
 """)
 OTHER_ACCOUNT = Cue("""
     github, git hub, gitlab, discord, slack, instagram, linkedin, twitter, telegram, whatsapp, wechat
@@ -79,18 +78,20 @@ SECTION_ALONE = Cue("""
     kurs
 """)
 SENSITIVE = Cue("""
-    gender*, sex, sexual*, children, dependents, dependants, u s person, english learner, iep, 504, pronoun
-    pronouns, race, racial, ethnic*, heritage, disabilit*, disabled, religio*, faith, lgbt*, transgender
-    neurodiver*, adhd, autis*, dyslex*, accommodation*, accessibility needs, medical, health condition*
-    mental health, pregnan*, veteran, first gen*, nationality, citizen*, immigra*, visa
-    international student*, country of, home country, native language, first language, native speaker
-    native english, mother tongue, minority, underrepresented, urm, caste, income, financial aid, pell, age
-    how old, birth*, marital, identify as, hispanic, indigenous, caregiv*, geschlecht*, pronomen
-    behinderung*, herkunft, muttersprache, wie alt, alter, nationalität, genre, sexe, pronoms, handicap
-    nationalité, género, sexo, pronombres, discapacidad, etnia, raza, edad, nacionalidad, gênero, pronomes
-    raça, deficiência, idade, genere, sesso, pronomi, disabilità, età, geslacht, leeftijd, kön, kjønn, køn
-    płeć, cinsiyet*, kelamin, пол, возраст, национальность, 性別, 性别, 年齢, 年龄, 国籍, 民族, 宗教, 성별
-    국적, 종교, autodeclara*, tiers temps, nachteilsausgleich
+    gender*, sex, sexual*, of color, of colour, learning difference*, marginali*, second language
+    speak at home, refugee, only woman, anxiety, depress*, chronic, transfer student, mature student, queer
+    children, dependents, dependants, u s person, english learner, iep, 504, pronoun, pronouns, race, racial
+    ethnic*, heritage, disabilit*, disabled, religio*, faith, lgbt*, transgender, neurodiver*, adhd, autis*
+    dyslex*, accommodation*, accessibility needs, medical, health condition*, mental health, pregnan*
+    veteran, first gen*, nationality, citizen*, immigra*, visa, international student*, country of
+    home country, native language, first language, native speaker, native english, mother tongue, minority
+    underrepresented, urm, caste, income, financial aid, pell, age, how old, birth*, marital, identify as
+    hispanic, indigenous, caregiv*, geschlecht*, pronomen, behinderung*, herkunft, muttersprache, wie alt
+    alter, nationalität, genre, sexe, pronoms, handicap, nationalité, género, sexo, pronombres, discapacidad
+    etnia, raza, edad, nacionalidad, gênero, pronomes, raça, deficiência, idade, genere, sesso, pronomi
+    disabilità, età, geslacht, leeftijd, kön, kjønn, køn, płeć, cinsiyet*, kelamin, пол, возраст
+    национальность, 性別, 性别, 年齢, 年龄, 国籍, 民族, 宗教, 성별, 국적, 종교, autodeclara*, tiers temps
+    nachteilsausgleich
 """)
 SENSITIVE_ANSWER = Cue("""
     male, female, man, woman, non-binary, nonbinary, she/her, he/him, they/them, asian, black, white, latino
@@ -199,7 +200,7 @@ SKILL = Cue("""
     deneyim*, kemampuan, pengalaman, навык*, опыт*, владе*, スキル, 経験, 得意, 能力, 技能, 经验, 熟练, 水平
     실력, 경험, 능력, 숙련, schätzt du dich, schätzen sie sich, selbsteinschätzung, beherrsch*
     auto évaluation, se te da, se te dan, sabe, sabes, autoevalua*, autoavalia*, conosci, padronanza
-    autovaluta*, hur bra, osaami*, умеете, できますか, 使えますか, 掌握, 擅长
+    autovaluta*, hur bra, osaami*, умеете, できますか, 使えますか, 掌握, 擅长, hur van, 역량
 """)
 LEVEL = Cue("""
     level, can you, niveau, nivel, livello, nivå, poziom, seviye*, tingkat, уровень, レベル
@@ -233,7 +234,7 @@ MAJOR = Cue("""
     faculty, concentration, speciali*, studiengang, studienfach, fachrichtung, filière, spécialité, carrera
     titulación, corso di laurea, opleiding, studierichting, kierunek, bölüm*, jurusan, специальность, 専攻
     学科, 学部, 专业, 전공, studierst, studieren, estudias, étudies, curso de graduação, seu curso, studi
-    branche
+    branche, vilket program, utbildning*, studieprogram*
 """)
 HABIT = Cue("""
     prefer*, style, approach*, more of a, planner, here for, get out of, priority, motivat*, how quickly
@@ -247,7 +248,7 @@ HABIT = Cue("""
     comunica*, prazo*, ore, stile, scadenz*, obiettiv*, uur, werkstijl, voorkeur, timmar, godzin, styl, saat
     часов, стиль, дедлайн*, 進め方, スタイル, 締め切り, 何時間, 连络, 风格, 小时, 스타일, 방식, zeit pro
     welche note, fängst, mettez, mets, travaille*, travailler, trabajar, trabajas mejor, forma de trabaj*
-    trabalhar, lavorare, organiza*, empiezas, qué nota
+    trabalhar, lavorare, organiza*, empiezas, qué nota, betyg*
 """)
 NOT_FOR_TEAMS = Cue("""
     comment*, anything else, question for, about this class, this class so, agreement, sign, laptop, own a

@@ -20,10 +20,11 @@ from formbot.errors import FormbotError, TryLaterError
 from formbot.limits import MAX_BYTES, MAX_COLUMNS, MAX_STUDENTS
 from formbot.workbook.base import Tab
 
-# What Google and Excel write. Among all code pages, a few accented names are too little to go on.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp932"]
+# What Google and Excel write, the surest first. A few accented names are too little to choose a code page by.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+GARBLED = 0.2  # charset-normalizer's own limit, which valid UTF-8 with rare names can exceed
 SAVE_AS = 'Save it as .xlsx or as "CSV UTF-8".'
-MOST_LINES = 1 << 20  # a spreadsheet's own limit
+MOST_LINES, WIDEST = 1 << 20, 1 << 14  # a spreadsheet's own limits
 MOST_FILLED_LINES = 20 * MAX_STUDENTS
 MOST_CELLS = 2 * MAX_STUDENTS * MAX_COLUMNS
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".json", ".html", ".gsheet")
@@ -85,15 +86,21 @@ def _unzipped(data: bytes, path: Path) -> bytes:
 
 
 def _text_rows(data: bytes, name: str) -> list[list[str]]:
-    decoded = from_bytes(data, cp_isolation=ENCODINGS).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
+    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
+    if (
+        decoded is None
+        or (decoded.encoding == "cp1252" and decoded.chaos > GARBLED)
+        or "\0" in (text := str(decoded))
+    ):
         raise FormbotError(
             "The file is not text, or is in an encoding that formbot cannot read.", SAVE_AS, name
         )
     if not text.strip():
         raise FormbotError("The file is empty.", "Download it again.", name)
     delimiter = _delimiter(text[: 1 << 17])
-    if text.count(delimiter) > MOST_CELLS:
+    lines = 1 + max(text.count("\n"), text.count("\r"))
+    if lines > MOST_LINES or text.count(delimiter) > min(MOST_CELLS, lines * WIDEST):
         raise _too_large(name)
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True

@@ -82,6 +82,8 @@ def test_every_layout_gives_the_same_week(columns):
         ("Days you are not available due to work or other commitments", Use.BUSY),
         ("Days you cannot make due to conflicts", Use.BUSY),
         ("Quels jours n'êtes-vous pas disponible ?", Use.BUSY),
+        ("Which days are you least available?", Use.BUSY),
+        ("When are you free? Select all that apply, even if not ideal", Use.FREE),
         ("Your week", Use.IGNORE),
         ("Days when you are free or busy", Use.IGNORE),
     ],
@@ -112,6 +114,19 @@ def test_an_odd_answer_is_reported_and_not_turned_round():
     room = ask({"Which days are you free?": ["Monday", "Tuesday", "Friday", "any day except Monday"]})
     assert not room.availability.known[3]
     assert "Responses!C5" in said(room)
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        (["M, W, F", "T, Th"], ["Mon", "Wed", "Fri"]),
+        (["Mon AM, Tue PM", "Tue AM"], ["Mon Morning", "Tue Afternoon"]),
+        (["4-6, 6-8", "8-10"], ["4–6 PM", "6–8 PM"]),
+        (["Weekends", "Evenings", "Evenings, Weekends"], ["Sat", "Sun"]),
+    ],
+)
+def test_terse_options(answers, expected):
+    assert free_times(ask({"When are you free?": answers}), 0) == expected
 
 
 def test_hours_a_week_are_not_times_of_day():

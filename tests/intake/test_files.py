@@ -58,6 +58,11 @@ def test_every_flavour_gives_the_same_table(tmp_path, name):
     assert [table.header, *table.rows] == ROWS
 
 
+@pytest.mark.parametrize("name", ["Gaë Gîtî-Muçbômô", "曹货慨居" * 9, "Лев"])
+def test_rare_names_in_utf8_are_never_taken_for_another_encoding(tmp_path, name):
+    assert load(tmp_path, "a.csv", f"Name\n{name}".encode())[0].rows == [["Name"], [name]]
+
+
 def test_a_workbook_gives_each_sheet_as_text(tmp_path):
     book = Workbook()
     book.active.append([datetime(2026, 1, 2, 9), 4.0, 0.1 + 0.2, "007", True, None])
@@ -74,6 +79,9 @@ REFUSED = {
     "binary.csv": (bytes(range(256)) * 8, "not text"),
     "workbook.csv": (zipped(a="b"), "not text"),
     "quote.csv": (b'Name,Skill\nAnn,1\n"Bob,2\nCy,3\n', "line 3"),
+    "cyrillic.csv": ("Имя;Почта\nИван Петров;нет".encode("cp1251"), "CSV UTF-8"),
+    "endless.csv": (b"a," * 20_000, "too large"),
+    "blank lines.csv": (b"a" + b"\n" * (1 << 20), "too large"),
     "old.xls": (b"x", "does not read .xls"),
     "text.xlsx": (b"Name,Skill", "not really an .xlsx"),
     "other.xlsx": (zipped(a="b"), "not really an .xlsx"),

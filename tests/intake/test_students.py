@@ -62,6 +62,17 @@ def test_two_people_who_typed_one_id_stay_apart():
     assert len(read("Name | Student ID\nAnn Lee | 123\nBob Wu | 123").students) == 2
 
 
+def test_a_typed_email_joins_responses_unless_their_names_differ():
+    room = read(
+        """Name | Your email | ID
+        Ann Lee | none@example.edu | 1
+        Bob Wu | none@example.edu | 2
+        Robert Wu | None@example.edu | 3
+        Bob Wu | bob@example.edu | 3"""
+    )
+    assert sorted(len(student.aliases & {"id:1", "id:2", "id:3"}) for student in room.students) == [1, 2]
+
+
 TWO_ADDRESSES = (
     HEADER + "2026-01-01 | a@example.edu | Ann Lee | 17 | 2\n2026-01-02 | a@example.com | Ann Lee | 17 | 4"
 )
@@ -192,5 +203,10 @@ def test_a_header_alone_means_no_responses_yet():
         read(HEADER)
 
 
-def test_a_note_under_the_table_is_no_student():
-    assert len(read(ANSWERED + "\n\nExported by the registry").students) == 1
+@pytest.mark.parametrize("footer", ["Exported by the registry", "Total | | | | 7", "| | Average | | 3.5"])
+def test_a_note_or_total_under_the_table_is_no_student(footer):
+    room = read(
+        f"{ANSWERED}\n2026-01-02 | | | | 5\n2026-01-02 | b@example.edu\n2026-01-03 | c@example.edu\n{footer}"
+    )
+    assert len(room.students) == 4
+    assert "Responses!A6" in said(room)

@@ -99,6 +99,15 @@ def test_personal_questions_wait_for_the_instructor(question, answers):
     assert (trait.kind, trait.question.use, trait.question.weight) == ("choice", Use.DONT_ISOLATE, 2)
 
 
+@pytest.mark.parametrize("question", ["I am an Erasmus student", "I have a guide dog", "Do you work nights?"])
+def test_like_is_not_put_with_like_on_a_fact_that_may_be_private(question):
+    assert use_of(question, "Yes", "No") is Use.IGNORE
+
+
+def test_not_being_able_to_meet_one_way_means_the_other():
+    assert ask({"Can you meet in person?": ["Yes", "No"]}).modes.tolist() == [Mode.EITHER, Mode.REMOTE_ONLY]
+
+
 def test_options_in_order_make_a_scale_of_an_unused_question():
     questions = chosen(["Year in school", "balance", "", "freshman; Sophomore; Junior; Senior; Graduate"])
     room = ask({"Year in school": ["Junior", "Freshman", "Senior", "Postdoc"]}, questions=questions)
