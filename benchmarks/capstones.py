@@ -24,7 +24,7 @@ from formbot.projects.task import fresh_task
 from formbot.teams.brief import Brief
 
 SHAPES = ((100, 30), (300, 60), (1000, 50))  # students and projects
-CHOICES = 5
+CHOICES = 8
 PEER_OPTIONS = {"fair": "-gen", "total": "-mincost", "first-choices": "-gre"}
 # Prints the CPU time of the solve alone, with that of the CBC processes that it starts, and the results.
 PEER = """
@@ -74,21 +74,27 @@ def against_kropko(draws):
     return {name: np.mean(found, axis=0) for name, found in results.items()}
 
 
-def limited(rng, students, count):
-    """Projects with a Min and a Max, and a supervisor with a limit for every two of them."""
-    largest = np.ceil(rng.uniform(1.4, 2.6, count) * students / count).astype(int).tolist()
-    projects = tuple(Project(f"P{n}", n, smallest=most // 2, largest=most) for n, most in enumerate(largest))
+def limited(rng, ranks):
+    """Projects with a Min and a Max, and a supervisor with a limit for every two of them.
+
+    The peer places a student only on a project that they listed, so only those are open to them here.
+    """
+    listed, (students, count) = ~np.isnan(ranks), ranks.shape
+    largest = np.ceil(rng.uniform(1.6, 2.8, count) * students / count).astype(int).tolist()
+    projects = tuple(
+        Project(f"P{n}", n, smallest=most // 2, largest=most, eligible=listed[:, n])
+        for n, most in enumerate(largest)
+    )
     pairs = [(n, n + 1) for n in range(0, count, 2)]
     supervisors = (Supervisor(f"S{a}", (largest[a] + largest[b]) * 9 // 10, (a, b)) for a, b in pairs)
     return Catalogue(projects, tuple(supervisors))
 
 
 def _peer_file(ranks, catalogue):
-    """The peer may leave a student out, so its lists end with all the other projects, tied."""
     lines = [f"{len(ranks)} {len(catalogue.projects)} {len(catalogue.supervisors)}"]
     for student, row in enumerate(ranks, 1):
         order = (row.argsort() + 1).astype(str)
-        lines.append(f"{student}: {' '.join(order[:CHOICES])} ({' '.join(order[CHOICES:])})")
+        lines.append(f"{student}: {' '.join(order[:CHOICES])}")
     lines += [f"{n + 1}: {p.smallest}: {p.largest}: {n // 2 + 1}" for n, p in enumerate(catalogue.projects)]
     lines += [f"{n}: 0: {each.most}: {each.most}:" for n, each in enumerate(catalogue.supervisors, 1)]
     return "\n".join(lines) + "\n"
@@ -97,7 +103,8 @@ def _peer_file(ranks, catalogue):
 def against_peer(python, students, projects, objective):
     """Whether both reach the same optimum, and the CPU seconds of formbot and of the peer."""
     rng = np.random.default_rng([students, projects])
-    ranks, catalogue = rankings(rng, students, projects, CHOICES), limited(rng, students, projects)
+    ranks = rankings(rng, students, projects, CHOICES)
+    catalogue = limited(rng, ranks)
     start = time.process_time()
     task = fresh_task(Brief(classroom_of("rank", ranks), Settings()), catalogue)
     ours = best_allocation(task, objective)[1].project_of

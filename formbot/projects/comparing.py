@@ -1,6 +1,6 @@
 """The allocations that formbot did not use, kept so that later runs can show them without solving again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ class Rival:
 
 def compare(brief: Brief, catalogue: Catalogue, assignment: Assignment) -> dict[str, Any]:
     """Each objective's allocation, and Kropko's where his method applies."""
-    task, settings = fresh_task(brief, catalogue), brief.settings
+    task, settings = replace(fresh_task(brief, catalogue), effort=0.4), brief.settings
     rivals = []
     for objective in OBJECTIVES:
         if objective == settings.objective and settings.model != "kropko" and not settings.goals_first:

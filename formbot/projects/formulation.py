@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from formbot.arrays import Bools, Floats, Indices
-from formbot.projects.programme import Programme
+from formbot.projects.programme import Cuts, Programme
 from formbot.projects.task import Task
 from formbot.teams.brief import UNPLACED
 from formbot.teams.problem import name_key, units_of
@@ -34,11 +34,14 @@ class Formulation:
 
     An option counts the units of one kind that go to one place. For a place with several teams this is a
     relaxation, since its students may not divide into teams; for a single team it is exact.
+
+    Most options would be for projects that a student left unranked. Kinds that differ only in their wishes
+    reach those through one pool, at the cost of their worst level.
     """
 
     def __init__(self, task: Task, *, staying: bool = False, personal: bool = False) -> None:
         """`staying` holds everyone in the team that they have; `personal` makes each unit its own kind."""
-        self.task, self.programme = task, Programme()
+        self.task, self.programme = task, Programme(self._cuts, task.effort)
         self._rng = np.random.default_rng(abs(task.brief.settings.seed))
         self._allowed = eligibility(task)
         self.project = np.array([place.project for place in task.places], np.intp)
@@ -47,25 +50,34 @@ class Formulation:
         self._range = np.array([task.team_range(number) for number in range(len(task.catalogue.projects))])
         self._most = self._range[self.project, 1].clip(0, len(task.students) // self.smallest)
         self._most[[place.single for place in task.places]] = 1
-        self.kinds = self._kinds(personal)
+        self.kinds, self._pool = self._kinds(personal)
+        self._pooled = np.flatnonzero(self._pool != UNPLACED)
+        self._pools = np.unique(self._pool[self._pooled])
         self.size = np.array([len(kind[0]) for kind in self.kinds])
         supply = np.array([len(kind) for kind in self.kinds])
         self.kind, self.place, likely = self._options(staying)
-        self.options = self.programme.variables(len(self.kind), supply[self.kind], likely)
+        self._supply, alone = supply[self.kind], self.size[self.kind] == 1
+        self.options = self.programme.variables(len(self.kind), self._supply, likely, flowing=alone)
         self.teams = self.programme.variables(len(task.places), self._most)
+        self.programme.parts = [self.teams[self.project == number] for number in np.unique(self.project)]
         # Each option again, once for each member of its unit.
         self._each = np.repeat(np.arange(len(self.kind)), self.size[self.kind])
         seat = np.arange(len(self._each)) - np.searchsorted(self._each, self._each)
         members = np.array([student for kind in self.kinds for student in kind[0]])
         self.student = members[(self.size.cumsum() - self.size)[self.kind[self._each]] + seat]
         self.seat_option, self.seat_place = self.options[self._each], self.place[self._each]
-        self.programme.constrain(len(supply), (self.kind, self.options, 1), low=supply, high=supply)
-        self._sizes(supply)
+        self._entries = self.programme.variables(len(self._pooled), supply[self._pooled], flowing=True)
+        supply[self._pools] = 0
+        pooling = (self._pooled, self._entries, 1), (self._pool[self._pooled], self._entries, -1)
+        self.programme.constrain(len(supply), (self.kind, self.options, 1), *pooling, low=supply, high=supply)
+        self._sizes()
         self._projects()
         self._members()
 
-    def _kinds(self, personal: bool) -> list[list[list[int]]]:
-        task, units, kinds = self.task, defaultdict(list), defaultdict(list)
+    def _kinds(self, personal: bool) -> tuple[list[list[list[int]]], Indices]:
+        """Each kind's units, and the kind that is its pool."""
+        task, units = self.task, defaultdict(list)
+        families: dict[object, dict[bytes, list[list[int]]]] = defaultdict(lambda: defaultdict(list))
         leader = units_of(len(task.homes), task.binding)
         for student in task.students.tolist():
             units[leader[student]].append(student)
@@ -77,9 +89,18 @@ class Formulation:
         in_order = list(units.values())
         for unit in (in_order[n] for n in self._rng.permutation(len(in_order))):
             first = unit[0]
-            rows = (table[first].tobytes() for table in (task.scale.level, self._allowed, traits))
-            kinds[first if personal or first in named else (task.homes[first], *rows)].append(unit)
-        return list(kinds.values())
+            alike = task.homes[first], np.packbits(self._allowed[first]).tobytes(), traits[first].tobytes()
+            family = families[first if personal or first in named else alike]
+            family[task.scale.level[first].tobytes()].append(unit)
+        kinds: list[list[list[int]]] = []
+        pools: list[int] = []
+        for family in families.values():
+            kinds += family.values()
+            pools += [len(kinds) if len(family) > 1 else UNPLACED] * len(family)
+            if len(family) > 1:
+                kinds.append([unit for kind in family.values() for unit in kind])
+                pools.append(UNPLACED)
+        return kinds, np.array(pools)
 
     def _options(self, staying: bool) -> tuple[Indices, Indices, Bools]:
         """Each option's kind and place, and whether it is among the first to try."""
@@ -89,8 +110,11 @@ class Formulation:
         names = np.array([name_key(place.name) for place in task.places])
         pins = {each: rule.team for rule in task.binding if rule.kind == "pin" for each in rule.students}
         rows = np.empty((len(self.kinds), count), bool)
-        for row, (unit, *_) in zip(rows, self.kinds, strict=True):
+        for row, (unit, *_), pool in zip(rows, self.kinds, self._pool, strict=True):
             row[:] = self._allowed[unit].min(0)[self.project] & (len(unit) <= self.largest) & (self._most > 0)
+            if pool != UNPLACED:
+                levels = task.scale.level[unit[0]]
+                row &= (levels < levels.max())[self.project]
             for student in unit:
                 row &= inside[task.homes[student]]
                 if pins.get(student):
@@ -110,18 +134,18 @@ class Formulation:
             likely = _least(liking, allowed, 3) | _least(-luck, allowed, 2)
             if not self.complete:
                 allowed = _least(liking, allowed, SHORTLIST // 2) | _least(-luck, allowed, SHORTLIST // 2)
+            pools = np.isin(np.arange(start, start + len(allowed)), self._pools)
+            likely[pools] = allowed[pools] = rows[start : start + step][pools]
             kind, place = np.nonzero(allowed)
             found.append((kind + start, place, likely[kind, place]))
         kinds, places, likelies = (np.concatenate(parts) for parts in zip(*found, strict=True))
         return kinds, places, likelies
 
-    def _sizes(self, supply: Indices) -> None:
+    def _sizes(self) -> None:
         constrain, places, size = self.programme.constrain, np.arange(len(self.teams)), self.size[self.kind]
         self.load = (self.place, self.options, size)
         constrain(len(places), self.load, (places, self.teams, -self.largest), high=0)
         constrain(len(places), self.load, (places, self.teams, -self.smallest), low=0)
-        tight = self.smallest[self.place] > 1
-        self.programme.link(self.options[tight], self.teams[self.place[tight]])
         for group in np.unique(size[size > 1]):
             fitting = (places, self.teams, -(self.largest // group))
             constrain(len(places), (self.place, self.options, size // group), fitting, high=0)
@@ -136,6 +160,38 @@ class Formulation:
         rows = np.arange(len(later))
         terms = (rows, self.teams[later + 1], 1), (rows, self.teams[later], -self._most[later + 1])
         constrain(len(later), *terms, high=0)
+
+    def _cuts(self, values: Floats) -> Cuts:
+        """Residual capacity inequalities, which stop a fraction of a team from taking only the keenest.
+
+        If the keen students of a place fill its last team in part, then that team either opens and takes
+        others too, or stays shut and turns them away.
+        """
+        count, size, place = len(self.teams), self.size[self.kind], self.place
+        taken, teams = values[self.options], values[self.teams]
+        whole = np.floor(teams + 1e-6)
+        keen = taken > self._supply * (teams - whole)[place] + 1e-6
+        crowd = np.bincount(place, keen * size * self._supply, count)
+        seated, others = (np.bincount(place, who * size * taken, count) for who in (keen, ~keen))
+        over, short = crowd - self.largest * whole, self.smallest * (whole + 1) - crowd
+        too_many = (over > 0) & (over < self.largest) & (seated > crowd - over * (whole + 1 - teams) + 1e-3)
+        too_few = (short > 0) & (short < self.smallest) & (others < short * (teams - whole) - 1e-3)
+        above, below = np.flatnonzero(too_many), np.flatnonzero(too_few)
+        ins, outs = keen & too_many[place], ~keen & too_few[place]
+        # Where the team is the place's first, each keen student is a cut of their own.
+        alone = np.flatnonzero(keen & (whole == 0)[place])
+        first, rows = len(above) + len(below), np.arange(len(alone))
+        terms = [
+            (np.searchsorted(above, place[ins]), self.options[ins], size[ins]),
+            (np.arange(len(above)), self.teams[above], -over[above]),
+            (len(above) + np.searchsorted(below, place[outs]), self.options[outs], -size[outs]),
+            (len(above) + np.arange(len(below)), self.teams[below], short[below]),
+            (first + rows, self.options[alone], np.ones(len(alone))),
+            (first + rows, self.teams[place[alone]], -self._supply[alone]),
+        ]
+        rows, variables, entries = (np.concatenate(parts) for parts in zip(*terms, strict=True))
+        limits = [(crowd - over * (whole + 1))[above], (short * whole)[below], np.zeros(len(alone))]
+        return rows, variables, entries, np.concatenate(limits)
 
     def _projects(self) -> None:
         task, constrain = self.task, self.programme.constrain
@@ -188,15 +244,22 @@ class Formulation:
 
     def liking(self, cost: Floats) -> tuple[Indices, Floats]:
         """A cost per level, as a cost per variable."""
-        return self.seat_option, cost[self.task.scale.level[self.student, self.project[self.seat_place]]]
+        level = self.task.scale.level
+        costs = cost[level[self.student, self.project[self.seat_place]]]
+        costs[np.isin(self.kind[self._each], self._pools)] = 0
+        worst = level.max(1)[[self.kinds[kind][0][0] for kind in self._pooled]]
+        return np.append(self.seat_option, self._entries), np.append(costs, cost[worst])
 
     def result(self) -> tuple[Indices, Indices]:
         """Each student's place, and each place's number of teams."""
         assert self.programme.values is not None
         values, place_of = self.programme.values.astype(np.intp), np.full(len(self.task.homes), UNPLACED)
-        places = np.repeat(self.place, values[self.options])
-        for unit, place in zip((unit for kind in self.kinds for unit in kind), places, strict=True):
-            place_of[unit] = place
+        taken = values[self.options]
+        places = iter(np.repeat(self.place, taken))
+        # A pool comes after its kinds, and places those whom they leave.
+        for kind, count in zip(self.kinds, np.bincount(self.kind, taken, len(self.kinds)), strict=True):
+            for unit in [unit for unit in kind if place_of[unit[0]] == UNPLACED][: int(count)]:
+                place_of[unit] = next(places)
         return place_of, values[self.teams]
 
 

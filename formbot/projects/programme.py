@@ -5,6 +5,7 @@ on a few variables, and others are brought in as their reduced costs ask. It giv
 solution, and the variables that can be dropped for good. Branching is left with what remains.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +15,25 @@ from formbot.arrays import Bools, Floats, Indices
 from formbot.teams.milp import NODES, Model, Solution
 
 TOLERANCE = 1e-6
-MOST_BRANCHED = 60_000  # variables; past this, what was found stands unproven
-WORK = 2_000_000  # variables times nodes
+# Effort is counted, never timed. Past these, the best that was found stands unproven.
+BUDGET = 50_000_000  # variables times constraints, over all the searches for a proof
+WORK = 300_000  # variables times nodes, in one search
+FEW_NODES = 20
+NEIGHBOURHOOD, PATIENCE = 10, 4  # the parts that are freed at once, and the tries in vain before giving up
+CUT_ROUNDS = 25
+# HiGHS's other heuristics, restarts and strong branching cost several times what they save here.
+BRANCHING: dict[str, bool | int | float] = {
+    "mip_abs_gap": 0.99,
+    "mip_allow_cut_separation_at_nodes": False,
+    "mip_allow_restart": False,
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_pscost_minreliable": 0,
+}
+
+# Constraints that a fractional solution breaks and no whole one does: rows, variables, entries, upper limits.
+Cuts = tuple[Indices, Indices, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +42,31 @@ class _Relaxation:
     bound: float
     reduced: Floats  # per variable: what each unit of it would add to the bound
 
+    @property
+    def floor(self) -> float:
+        return float(np.ceil(self.bound - 1e-4))
+
 
 class Programme:
     """Variables are whole numbers from 0 up, and costs are whole numbers that are not negative."""
 
-    def __init__(self) -> None:
+    def __init__(self, cuts: Callable[[Floats], Cuts], effort: float = 1) -> None:
+        self._cuts, self._budget = cuts, effort * BUDGET
+        self.parts: list[Indices] = []  # variables that are best changed together
         self.values: Floats | None = None  # the best solution so far
         self.proven = True  # that it is the best, or that there is none
         self._high = np.zeros(0)
-        self._likely = np.zeros(0, bool)
+        self._likely = self._flowing = np.zeros(0, bool)
         self._limits = np.zeros((2, 0))
         self._rows = self._columns = np.zeros(0, np.intp)
         self._entries = np.zeros(0)
-        self._links = np.zeros((2, 0), np.intp)
+        self._cut_rows = np.zeros(0, np.intp)
 
-    def variables(self, count: int, high: ArrayLike = 1, likely: ArrayLike = True) -> Indices:
-        """The `likely` ones are tried first."""
+    def variables(
+        self, count: int, high: ArrayLike = 1, likely: ArrayLike = True, flowing: ArrayLike = False
+    ) -> Indices:
+        """The `likely` ones are tried first. The `flowing` ones tend to be whole once the others are."""
+        self._flowing = np.append(self._flowing, np.broadcast_to(flowing, count))
         self._high = np.append(self._high, np.broadcast_to(high, count))
         self._likely = np.append(self._likely, np.broadcast_to(likely, count))
         return np.arange(len(self._high) - count, len(self._high))
@@ -59,11 +86,6 @@ class Programme:
             self._columns = np.append(self._columns, columns[used].astype(np.intp))
             self._entries = np.append(self._entries, entries[used])
         self._limits = np.hstack([self._limits, [np.broadcast_to(low, count), np.broadcast_to(high, count)]])
-
-    def link(self, variables: Indices, switches: Indices) -> None:
-        """Notes that each variable is 0 if its switch is. The constraints must imply it: it is only added
-        where a relaxation breaks it, to tighten the bound."""
-        self._links = np.array([variables, switches])
 
     def guess(self, variables: Indices, costs: ArrayLike) -> None:
         """Looks briefly for a good start. It binds nothing."""
@@ -102,21 +124,26 @@ class Programme:
         """The variables that are 0 in every solution that costs `most` or less."""
         return (relaxed.reduced > most - relaxed.bound + 1e-4) & ~self._used()
 
-    def _model(self) -> Model:
-        model = Model()
+    def _model(self, **options: bool | int | float) -> Model:
+        model = Model(**options)
         model.constrain(self._limits.shape[1], low=self._limits[0], high=self._limits[1])
         return model
 
-    def _add(self, model: Model, chosen: Bools, cost: Floats, integer: bool) -> Indices:
+    def _add(
+        self, model: Model, chosen: Bools, cost: Floats, integer: bool, at: Floats | None = None
+    ) -> Indices:
+        """Puts some variables into a model, free or fixed `at` given values."""
         inside = chosen[self._columns]
         entries = ((chosen.cumsum() - 1)[self._columns[inside]], self._rows[inside], self._entries[inside])
-        count = int(chosen.sum())
-        model.variables(count, high=self._high[chosen], cost=cost[chosen], integer=integer, entries=entries)
+        low, high = (0, self._high[chosen]) if at is None else (at[chosen], at[chosen])
+        model.variables(
+            int(chosen.sum()), low=low, high=high, cost=cost[chosen], integer=integer, entries=entries
+        )
         return np.flatnonzero(chosen)
 
     def _relax(self, cost: Floats) -> _Relaxation | None:
         model, waiting, order = self._model(), self._high > 0, np.zeros(0, np.intp)
-        batch = max(500, self._limits.shape[1])
+        batch, bounds = max(500, self._limits.shape[1]), [-np.inf] * 3
         chosen = waiting & (self._likely | self._used() | (waiting.sum() <= 4 * batch))
         while True:
             order = np.append(order, self._add(model, chosen, cost, integer=False))
@@ -128,25 +155,39 @@ class Programme:
                     return None
                 chosen = waiting
                 continue
-            duals = solution.duals[self._rows] if len(order) else 0
-            reduced = cost - np.bincount(self._columns, self._entries * duals, len(cost))
-            wanted = np.flatnonzero(waiting & (reduced < -TOLERANCE))
             values = self._spread(order, solution.values)
             if solution.cost < TOLERANCE:  # nothing costs less than nothing
-                return _Relaxation(values, 0, cost)
-            if not len(wanted) and not self._tighten(model, order, values):
+                relaxed = _Relaxation(values, 0, cost)
+            else:
+                paid = np.bincount(self._columns, self._entries * solution.duals[self._rows], len(cost))
+                relaxed = _Relaxation(values, solution.cost, cost - paid)
+            wanted = np.flatnonzero(waiting & (relaxed.reduced < -TOLERANCE))
+            chosen = self._first(wanted, relaxed.reduced, batch)
+            if not len(wanted):
                 self._likely |= values > TOLERANCE
-                return _Relaxation(values, solution.cost, reduced)
-            chosen = self._first(wanted, reduced, batch)
+                bounds.append(relaxed.bound)
+                rising = bounds[-1] > bounds[-4] * 1.001 + 0.02 and len(bounds) < CUT_ROUNDS
+                if not rising or self._cost(cost) <= relaxed.floor or not self._cut(model, order, values):
+                    self._drop_slack_cuts(values)
+                    return relaxed
 
-    def _tighten(self, model: Model, order: Indices, values: Floats) -> bool:
-        variables, switches = self._links
-        broken = values[variables] > self._high[variables] * values[switches] + 1e-3
-        variables, switches, rows = variables[broken], switches[broken], np.arange(broken.sum())
-        position, high = self._spread(order, np.arange(len(order))).astype(np.intp), self._high[variables]
-        self.constrain(len(rows), (rows, variables, 1), (rows, switches, -high), high=0)
-        model.constrain(len(rows), (rows, position[variables], 1), (rows, position[switches], -high), high=0)
-        return len(rows) > 0
+    def _cut(self, model: Model, order: Indices, values: Floats) -> bool:
+        rows, variables, entries, limits = self._cuts(values)
+        self._cut_rows = np.append(self._cut_rows, self._limits.shape[1] + np.arange(len(limits)))
+        self.constrain(len(limits), (rows, variables, entries * (self._high[variables] > 0)), high=limits)
+        position = self._spread(order, np.arange(len(order)) + 1).astype(np.intp)[variables] - 1
+        known = position >= 0
+        model.constrain(len(limits), (rows[known], position[known], entries[known]), high=limits)
+        return len(limits) > 0
+
+    def _drop_slack_cuts(self, values: Floats) -> None:
+        kept, cuts = np.ones(self._limits.shape[1], bool), self._cut_rows
+        sums = np.bincount(self._rows, self._entries * values[self._columns], len(kept))
+        kept[cuts] = sums[cuts] > self._limits[1, cuts] - TOLERANCE
+        number, inside = kept.cumsum() - 1, kept[self._rows] & (self._high[self._columns] > 0)
+        self._limits, self._cut_rows = self._limits[:, kept], number[cuts[kept[cuts]]]
+        self._rows, self._columns = number[self._rows[inside]], self._columns[inside]
+        self._entries = self._entries[inside]
 
     def _first(self, variables: Indices, reduced: Floats, count: int) -> Bools:
         """The most promising of some variables. Ties are scattered, or a few students would get them all."""
@@ -157,32 +198,100 @@ class Programme:
 
     def _improve(self, cost: Floats, relaxed: _Relaxation, thorough: bool) -> bool:
         """Branches on ever more variables until the bound is met. Returns whether the result is proven."""
-        floor = np.ceil(relaxed.bound - 1e-4)
-        if self._cost(cost) <= floor:
-            return True
-        if abs(relaxed.values - relaxed.values.round()).max(initial=0) < TOLERANCE:
+        if self._cost(cost) > relaxed.floor and _whole(relaxed.values):
             self.values = relaxed.values.round()
-            return True
-        support = relaxed.values > TOLERANCE
-        for extra in (0, support.sum(), MOST_BRANCHED)[: 2 + thorough]:
+        if self.values is None or self._cost(cost) > relaxed.floor:
+            self._round(cost, relaxed)
+        support, rows = relaxed.values > TOLERANCE, self._limits.shape[1]
+        for extra in (support.sum(), len(cost)):
+            if self._cost(cost) <= relaxed.floor:
+                return True
             possible = (self._high > 0) & ~self._hopeless(relaxed, self._cost(cost) - 1)
             chosen = support | self._used() | self._first(np.flatnonzero(possible), relaxed.reduced, extra)
-            chosen |= possible & self._likely & (self.values is None and extra > 0)
-            if extra == MOST_BRANCHED and possible.sum() > extra and self.values is not None:
-                break
-            solution = self._branch(cost, chosen)
+            chosen |= possible & (~self._flowing | (self.values is None)) & self._likely
             complete = not (possible & ~chosen).any()
-            if self._cost(cost) <= floor or (complete and solution.status in ("optimal", "infeasible")):
+            if self.values is not None:
+                last = extra == len(cost)
+                self._budget -= chosen.sum() * rows * last
+                if not thorough or (last and (not self.proven or self._budget < 0)):
+                    break
+            nodes = np.clip(WORK // max(chosen.sum(), 1), FEW_NODES, NODES) if complete else FEW_NODES
+            if self._branch(cost, chosen, int(nodes)) and complete:
                 return True
-            if self.values is not None and not thorough:
+            if complete:
+                break
+        if self.values is not None:
+            self._wander(cost, 1.25 * relaxed.floor + 5)
+        return self._cost(cost) <= relaxed.floor
+
+    def _wander(self, cost: Floats, enough: float) -> None:
+        """Frees a few parts at a time and holds the rest, for when the relaxation is a poor guide."""
+        rng, failures = np.random.default_rng(0), 0
+        for _ in range(4 * PATIENCE):
+            before = self._cost(cost)
+            if before <= enough or failures == PATIENCE:
+                return
+            held = np.zeros(len(cost), bool)
+            for part in rng.permutation(len(self.parts))[NEIGHBOURHOOD:]:
+                held[self.parts[part]] = True
+            chosen = (self._high > 0) & (self._used() | (self._likely & ~held))
+            self._branch(cost, chosen, FEW_NODES, held & chosen)
+            failures = 0 if self._cost(cost) < before else failures + 1
+
+    def _round(self, cost: Floats, relaxed: _Relaxation) -> None:
+        """Takes the whole numbers nearest to the relaxation that leave a solution, and lets the rest flow."""
+        rigid, flowing = (self._high > 0) & ~self._flowing, (self._high > 0) & self._flowing
+        part = relaxed.values % 1
+        model, none = self._model(mip_rel_gap=0.5, **BRANCHING), np.zeros(len(cost))
+        likely = self._likely | self._used()
+        order = self._add(model, rigid & likely, none, integer=True)
+        low, rows = np.floor(relaxed.values[order] + TOLERANCE), np.arange(len(order))
+        model.constrain(len(order), (rows, rows, 1), low=low, high=np.ceil(relaxed.values[order] - TOLERANCE))
+        self._add(model, flowing & likely, none, integer=False)
+        model.minimise(rows, 100 * (1 - 2 * part[order]))
+        if (solution := model.solve(FEW_NODES)).found:
+            at = self._spread(order, solution.values[: len(order)].round())
+            self._settle(cost, flowing & (likely | (relaxed.reduced < 1)), at)
+
+    def _settle(self, cost: Floats, flowing: Bools, at: Floats) -> None:
+        """The best flow, with the other variables fixed."""
+        for integer in (False, True):
+            model = self._model(**BRANCHING)
+            fixed = self._add(model, (at > 0) & ~self._flowing, cost, integer=False, at=at)
+            order = np.append(fixed, self._add(model, flowing, cost, integer))
+            solution = model.solve(FEW_NODES)
+            if (
+                not solution.found
+                or solution.cost > self._cost(cost) - 0.5
+                or self._accept(cost, order, solution)
+            ):
+                return
+
+    def _accept(self, cost: Floats, order: Indices, solution: Solution) -> bool:
+        if whole := solution.found and _whole(solution.values):
+            values = self._spread(order, solution.values.round())
+            self.values = values if cost @ values < self._cost(cost) else self.values
+        return whole
+
+    def _branch(self, cost: Floats, chosen: Bools, nodes: int, held: Bools | None = None) -> bool:
+        """Returns whether nothing better is left among the chosen. Flows are declared whole last."""
+        held = np.zeros(len(cost), bool) if held is None else held
+        for integer in (False, True):
+            model = self._model(**BRANCHING)
+            fixed = self._add(model, held, cost, integer=False, at=self.values)
+            rigid = self._add(model, chosen & ~self._flowing & ~held, cost, integer=True)
+            order = np.concatenate([fixed, rigid, self._add(model, chosen & self._flowing, cost, integer)])
+            solution = model.solve(nodes, None if self.values is None else self.values[order])
+            if solution.found and not self._accept(cost, order, solution):
+                self._settle(cost, chosen & self._flowing, self._spread(order, solution.values.round()))
+            if solution.status == "infeasible":
+                return True
+            if solution.status == "optimal" and self._cost(cost) < solution.cost + 0.005:
+                return True
+            if solution.status != "optimal" and self.values is not None:
                 break
         return False
 
-    def _branch(self, cost: Floats, chosen: Bools) -> Solution:
-        model = self._model()
-        order = self._add(model, chosen, cost, integer=True)
-        nodes = int(np.clip(WORK // max(len(order), 1), 20, NODES))
-        solution = model.solve(nodes, None if self.values is None else self.values[order])
-        if solution.found and solution.cost < self._cost(cost) - 0.5:
-            self.values = self._spread(order, solution.values.round())
-        return solution
+
+def _whole(values: Floats) -> bool:
+    return bool(abs(values - values.round()).max(initial=0) < 10 * TOLERANCE)
