@@ -13,7 +13,7 @@ from formbot.cli import options as o
 def serve(
     sources: Annotated[
         list[str] | None,
-        Argument(metavar="[LINK]...", help="Spreadsheets to watch, whoever owns them.", show_default=False),
+        Argument(metavar="LINK", help="Spreadsheets to watch, whoever owns them.", show_default=False),
     ] = None,
     allow: Annotated[
         list[str] | None,

@@ -21,6 +21,7 @@ class Pacer:
 
     def wait(self, kind: str, priority: Callable[[], Priority]) -> None:
         """Take a place in the quota. A deadline may arrive meanwhile, so `priority` is asked each time."""
+        self._clock.sleep(0)  # raises if the service is stopping
         while True:
             with self._lock:
                 if self._room(kind, priority()) > 0:

@@ -78,7 +78,7 @@ class Watch:
         self.last = result
         self.failures = self.failures + 1 if result.went_wrong else 0
         if result.wrote:
-            self.active, self.own_write = now, (self.started, now)
+            self.active, self.own_write = now, (self.started, now + 1)  # Drive rounds its times
         if not result.went_wrong:
             self.deadline = result.deadline
         self.due = now if self.edited_meanwhile else now + self._wait(result, now)

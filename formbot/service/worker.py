@@ -9,11 +9,12 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 from formbot.errors import FormbotError
@@ -87,21 +88,27 @@ def run_apart(clock: Clock, id: str, now: float, ask: Ask, run: Runner = run_her
         context = multiprocessing.get_context("spawn")
     pipe, far_end = context.Pipe()
     process = context.Process(target=_work, args=(far_end, run, id, now), daemon=True)
-    with pipe:
-        with far_end, _processes:
-            process.start()
-        try:
+    try:
+        with pipe, _running(process, far_end):
             while not isinstance(message := _receive(pipe, clock), Result):
                 _send(pipe, _answer(ask, message))
             return message
-        except (EOFError, ConnectionError):
-            clock.sleep(0.1)  # raises if it died of the signal that is stopping the service
-            raise CrashError("its process died, perhaps for want of memory") from None
-        finally:
-            with _processes:
-                process.kill()
-                process.join()
-                process.close()
+    except (EOFError, ConnectionError):
+        clock.sleep(0.1)  # raises if it died of the signal that is stopping the service
+        raise CrashError("its process died, perhaps for want of memory") from None
+
+
+@contextmanager
+def _running(process: BaseProcess, far_end: Connection) -> Iterator[None]:
+    with far_end, _processes:  # closed here, so that the worker's death ends the pipe
+        process.start()
+    try:
+        yield
+    finally:
+        with _processes:
+            process.kill()
+            process.join()
+            process.close()
 
 
 def _receive(pipe: Connection, clock: Clock) -> Any:

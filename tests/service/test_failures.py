@@ -17,6 +17,11 @@ ROWS = simulate(7)
 NAME = ROWS[1][2]
 
 
+@pytest.fixture(autouse=True)
+def light_workers(monkeypatch):
+    monkeypatch.setattr(worker, "PRELOADED", (worker.__name__, "pytest"))
+
+
 def logged(caplog):
     return [json.loads(log.Formatter().format(record)) for record in caplog.records]
 
@@ -39,6 +44,17 @@ def test_a_crash_shows_in_the_sheet_once_and_is_cleared_after(sim, google, caplo
     crashing.clear()
     sim.run(600)
     assert setting(broken, "Status") == "Running again, with nothing new."
+
+
+def test_a_run_that_breaks_as_the_service_stops_writes_nothing(sim, google):
+    def run(*_):
+        sim.clock.stopping.set()
+        raise EOFError
+
+    google.create(ROWS)
+    sim.start(run=run).run(5)
+    assert sim.clock.stopping.is_set()
+    assert not google.writes
 
 
 def test_a_protected_tab_shows_in_status_and_the_work_is_done_once_it_is_free(sim, google):
