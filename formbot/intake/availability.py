@@ -30,7 +30,7 @@ def read_availability(
     ]
     # Days alone, times alone, and days with times each narrow down the others.
     kinds: dict[tuple[bool, bool], list[Ticks]] = {}
-    for _, group in groupby(asked, key=lambda ticks: ticks.column.stem):
+    for _, group in groupby(asked, key=_question):
         question = list(group)
         slots = [slot for ticks in question for slot in ticks.mentioned]
         kind = any(day is not None for day, _ in slots), any(time for _, time in slots)
@@ -75,6 +75,11 @@ def read_availability(
     return availability, findings
 
 
+def _question(ticks: Ticks) -> tuple[str, bool]:
+    """A question for each day is a grid in all but name."""
+    return "" if ticks.offered and not ticks.column.row else ticks.column.stem, ticks.busy
+
+
 class _Part:
     """The questions of one kind, as a student by slot table."""
 
@@ -111,7 +116,7 @@ class _Part:
 def _offered(asked: Sequence[Ticks]) -> list[Slot]:
     """The slots that the form offers, as far as the answers show them, in the week's order."""
     times_on: dict[int | None, dict[Time, None]] = {}
-    for _, group in groupby(asked, key=lambda ticks: ticks.column.stem):
+    for _, group in groupby(asked, key=_question):
         question = list(group)
         slots = [slot for ticks in question for slot in ticks.mentioned]
         days = {day for day, _ in slots} - {None}

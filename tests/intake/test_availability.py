@@ -218,3 +218,14 @@ def test_times_may_have_names_and_no_hours(columns):
     room = ask(columns, Settings(meeting_minutes=90))
     assert room.availability.meetings == ("Mon Period 2", "Mon Period 10", "Tue Period 2", "Tue Period 10")
     assert free_times(room, 0) == ["Mon Period 2", "Mon Period 10"]
+
+
+def test_a_question_for_each_day_offers_the_same_times_on_all():
+    room = ask(
+        {
+            "Busy on Monday": ["Morning", "Evening"],
+            "Busy on Tuesday": ["Morning", ""],
+            "Busy on Friday": ["", ""],
+        }
+    )
+    assert free_times(room, 0) == ["Mon Evening", "Tue Evening", "Fri Morning", "Fri Evening"]

@@ -137,3 +137,14 @@ def test_a_slip_does_not_outweigh_the_class():
 )
 def test_other_questions_are_not_taken_for_projects(columns):
     assert not {Use.PROJECT_RANK, Use.PROJECT_RATING} & set(uses(ask(columns)))
+
+
+def test_unknown_words_are_ratings_once_the_instructor_orders_them():
+    columns = per_project(
+        "Rate each project [{}]", RATINGS, lambda n: ["Mild", "Tepid", "Warm", "Hot", "Ablaze"][n - 1]
+    )
+    assert "order is unclear" in said(ask(columns))
+    questions = chosen(
+        *([title, "project rating", "", "Mild; Tepid; Warm; Hot; Ablaze"] for title in columns)
+    )
+    assert ask(columns, questions=questions).wishes.values.tolist() == RATINGS
