@@ -45,6 +45,10 @@ class FormbotError(Exception):
         self.findings = tuple(problems)
         super().__init__("\n".join(map(str, self.findings)))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # To cross between processes. By default, pickle would pass the message as `problems`.
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
     def for_logs(self) -> str:
         if not self.private:
             return str(self)

@@ -1,16 +1,14 @@
 """Which spreadsheets the service may touch. Anyone can share a file with the bot, so that earns no trust."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Self
 
-from formbot.errors import FormbotError, UsageError
+from formbot.errors import UsageError
 from formbot.workbook.google.address import spreadsheet_id
-from formbot.workbook.google.client import DRIVE, Client, Json
-from formbot.workbook.google.drive import SharedFile, shared_spreadsheets
+from formbot.workbook.google.client import Client
+from formbot.workbook.google.drive import SharedFile, modified_time, shared_spreadsheets
 
 _ADDRESS_OR_DOMAIN = r"(?:[^@\s*]+@)?[a-z0-9-]+(?:\.[a-z0-9-]+)+"
 _SHARED_DRIVE = r"https://drive\.google\.com/drive/(?:u/\d+/)?folders/([\w-]+)\S*"
@@ -81,28 +79,7 @@ def discover(client: Client, scope: Scope) -> Found:
     """Asks only Drive, whose quota is far larger, and which shows no contents."""
     files = shared_spreadsheets(client) if scope.searches_drive else []
     objections = {file.id: scope.objection(file) for file in files if file.id not in scope.named}
-    times = dict(_modified_times(client)) if files else {}
-    for id in scope.named - times.keys():
-        with suppress(FormbotError):  # a named spreadsheet does not depend on Drive
-            params = {"supportsAllDrives": "true", "fields": "modifiedTime"}
-            times[id] = _modified(client.get(f"{DRIVE}/files/{id}", params))
+    times = {file.id: file.modified for file in files}
+    times |= {id: modified_time(client, id) for id in scope.named - times.keys()}
     watched = [*sorted(scope.named), *(id for id, objection in objections.items() if not objection)]
     return Found({id: times.get(id) for id in watched}, {id: why for id, why in objections.items() if why})
-
-
-def _modified_times(client: Client) -> Iterator[tuple[str, float | None]]:
-    params = {
-        "q": "mimeType='application/vnd.google-apps.spreadsheet' and trashed=false",
-        "fields": "nextPageToken,files(id,modifiedTime)",
-        "corpora": "allDrives",
-        "pageSize": 1000,
-    } | dict.fromkeys(("supportsAllDrives", "includeItemsFromAllDrives"), "true")
-    more: Json | None = {}
-    while more is not None:
-        page = client.get(f"{DRIVE}/files", params | more)
-        yield from ((file["id"], _modified(file)) for file in page.get("files", ()))
-        more = {"pageToken": page["nextPageToken"]} if page.get("nextPageToken") else None
-
-
-def _modified(file: Json) -> float | None:
-    return datetime.fromisoformat(file["modifiedTime"]).timestamp() if "modifiedTime" in file else None

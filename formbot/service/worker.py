@@ -91,7 +91,7 @@ def run_apart(clock: Clock, id: str, now: float, ask: Ask, run: Runner = run_her
     try:
         with pipe, _running(process, far_end):
             while not isinstance(message := _receive(pipe, clock), Result):
-                _send(pipe, _answer(ask, message))
+                pipe.send(_answer(ask, message))
             return message
     except (EOFError, ConnectionError):
         clock.sleep(0.1)  # raises if it died of the signal that is stopping the service
@@ -143,27 +143,10 @@ def _work(pipe: Connection, run: Runner, id: str, now: float) -> None:
     except Exception as error:
         ending = CrashError(describe(error))
     with suppress(ConnectionError):
-        _send(pipe, ending)
-
-
-@dataclass(frozen=True)
-class _Raised:
-    """An error on its way through the pipe. Pickle would rebuild it with the wrong arguments."""
-
-    kind: type[FormbotError]
-    message: str
-    fields: dict[str, Any]
-
-
-def _send(pipe: Connection, message: object) -> None:
-    if isinstance(message, FormbotError):
-        message = _Raised(type(message), str(message), vars(message))
-    pipe.send(message)
+        pipe.send(ending)
 
 
 def _opened(message: object) -> Any:
-    if isinstance(message, _Raised):
-        error = message.kind.__new__(message.kind, message.message)
-        vars(error).update(message.fields)
-        raise error
+    if isinstance(message, FormbotError):
+        raise message
     return message

@@ -25,7 +25,8 @@ def apps_script(title: str, items: Sequence[Item], share_with: str | None) -> st
         *(line for item in items for line in _add(item)),
         f"const responses = SpreadsheetApp.create({text(f'{title} (Responses)')});",
         "form.setDestination(FormApp.DestinationType.SPREADSHEET, responses.getId());",
-        "form.setPublished(true);",
+        # The cast is for @types/google-apps-script, which lacks this documented method.
+        "/** @type {any} */ (form).setPublished(true);",
         'Logger.log("Send this link to your students: " + form.getPublishedUrl());',
         'Logger.log("Answers and teams will appear here: " + responses.getUrl());',
     ]

@@ -104,9 +104,9 @@ def test_a_copy_for_next_term_keeps_its_marks(book):
     assert [each["Teams"].records()[0]["Name"] for each in (book, copy)] == ["Ana", "Ben"]
 
 
-def test_the_link_opens_at_teams(book):
+def test_the_link_opens_at_the_first_tab_written(book):
     workbook = opened(book)
-    workbook.write(workbook.read(), [summary(), teams("Ana")])
+    workbook.write(workbook.read(), [teams("Ana"), summary()])
     assert workbook.link == f"{book.url}#gid={book['Teams'].id}"
 
 

@@ -1,6 +1,7 @@
 """What Drive knows: which spreadsheets are shared with formbot, and who else can open one."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from formbot.errors import FormbotError
 from formbot.workbook.base import Sharing
@@ -17,6 +18,7 @@ class SharedFile:
     shared_by: str  # empty if it came through a folder or a shared drive
     can_edit: bool
     drive_id: str  # the shared drive that holds it, if any
+    modified: float | None = None  # a timestamp, which lags edits by minutes
 
 
 def shared_spreadsheets(client: Client) -> list[SharedFile]:
@@ -27,8 +29,8 @@ def shared_spreadsheets(client: Client) -> list[SharedFile]:
         "supportsAllDrives": "true",
         "includeItemsFromAllDrives": "true",
         "pageSize": 1000,
-        "fields": "nextPageToken,"
-        "files(id,name,driveId,owners/emailAddress,sharingUser/emailAddress,capabilities/canEdit)",
+        "fields": "nextPageToken,files(id,name,driveId,modifiedTime,"
+        "owners/emailAddress,sharingUser/emailAddress,capabilities/canEdit)",
     }
     files: dict[str, SharedFile] = {}  # by id, since a file that changes meanwhile can be on two pages
     while True:
@@ -41,6 +43,7 @@ def shared_spreadsheets(client: Client) -> list[SharedFile]:
                 _address(file.get("sharingUser", {})),
                 file.get("capabilities", {}).get("canEdit", False),
                 file.get("driveId", ""),
+                _modified(file),
             )
         if not page.get("nextPageToken"):
             return list(files.values())
@@ -71,6 +74,14 @@ def can_edit(client: Client, id: str) -> bool | None:
         return None
 
 
+def modified_time(client: Client, id: str) -> float | None:
+    """None if Drive cannot be asked."""
+    try:
+        return _modified(_file(client, id, "modifiedTime"))
+    except FormbotError:
+        return None
+
+
 def own_address(client: Client) -> str:
     return _address(client.get(f"{DRIVE}/about", {"fields": "user/emailAddress"}).get("user", {}))
 
@@ -78,6 +89,10 @@ def own_address(client: Client) -> str:
 def _file(client: Client, id: str, fields: str) -> Json:
     params = {"supportsAllDrives": "true", "includePermissionsForView": "published", "fields": fields}
     return client.get(f"{DRIVE}/files/{id}", params)
+
+
+def _modified(file: Json) -> float | None:
+    return datetime.fromisoformat(file["modifiedTime"]).timestamp() if "modifiedTime" in file else None
 
 
 def _address(user: Json) -> str:
