@@ -10,6 +10,12 @@ from numpy.typing import ArrayLike
 from formbot.arrays import Floats, Indices
 
 NODES = 2_000
+# Options for small models, on which HiGHS's cuts and strong branching cost more than they save.
+LIGHT: dict[str, bool | int | str] = {
+    "mip_pool_soft_limit": 1,
+    "mip_lp_age_limit": 1,
+    "mip_pscost_minreliable": 0,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +79,14 @@ class Model:
         )
         added = np.arange(first, first + len(costs))
         if integer and len(added):
-            self._integer = True
-            self._highs.changeColsIntegrality(
-                len(added), added.astype(np.int32), np.ones(len(added), np.uint8)
-            )
+            self.make_integer(added)
         return added.reshape(shape)
+
+    def make_integer(self, variables: Indices) -> None:
+        self._integer = True
+        self._highs.changeColsIntegrality(
+            len(variables), variables.astype(np.int32), np.ones(len(variables), np.uint8)
+        )
 
     def constrain(
         self,

@@ -6,7 +6,7 @@ import numpy as np
 
 from formbot.arrays import Bools, Floats, Indices
 from formbot.teams.batch import Array, padded
-from formbot.teams.milp import Model
+from formbot.teams.milp import LIGHT, Model
 from formbot.teams.problem import Problem
 
 # Added teams leave the last basis feasible, which suits the primal simplex method.
@@ -14,9 +14,7 @@ RELAXED: dict[str, bool | int | str] = {"presolve": "off", "simplex_strategy": 4
 # There is always a good solution to start from, and the relaxation is tight.
 INTEGER: dict[str, bool | int | str] = {
     "presolve": "off",
-    "mip_pool_soft_limit": 1,
-    "mip_lp_age_limit": 1,
-    "mip_pscost_minreliable": 0,
+    **LIGHT,
     "mip_heuristic_effort": 0,
     "mip_heuristic_run_feasibility_jump": False,
     "mip_heuristic_run_rens": False,

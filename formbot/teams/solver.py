@@ -33,6 +33,7 @@ CLASS_SIZES, SECONDS = (8, 30, 200, 1_000, 10_000), (0.03, 0.25, 0.55, 1.1, 8)
 BEFORE_PROOF = 120
 QUICK_PROOF, FULL_PROOF = 1_000, 100_000  # teams in the integer model
 LAST_EFFORT = 300_000  # steps times students, where an exact model could not decide
+SETTLED_SIZE = 12  # in larger teams, the exact models of goals are slow and seldom help
 ROUNDINGS = 3
 CHOSEN_EXACTLY = 80  # students
 
@@ -57,6 +58,8 @@ def improve(
     proven = not solver.objective.criteria
     if proof and not proven:
         solver.anneal(solver.objective, RISING, BEFORE_PROOF)
+        if solver.missed():
+            solver.anneal(solver.aims, GOALS_ONLY, BEFORE_PROOF)
         proven = solver.prove(QUICK_PROOF)
     if not proven:
         # The better the teams, the fewer a proof has to rule out.
@@ -72,6 +75,7 @@ class _Solver:
     ) -> None:
         self.brief, self.problem, self.ties = brief, problem, Ties(problem, brief)
         self.objective = Objective([*extra, *criteria(brief, problem, self.ties)])
+        self.aims = Objective([each for each in self.objective.criteria if each.level < Level.PREFERENCES])
         self.rng = np.random.default_rng([abs(brief.settings.seed), problem.count])
         self.search = Search(problem, self.rng, self.ties.wants)
         self.best = problem.seats(team_of)
@@ -80,7 +84,7 @@ class _Solver:
         everyone = len(brief.classroom.students)
         self.seconds = effort * np.interp(everyone, CLASS_SIZES, SECONDS) * problem.count / everyone
         block, size = problem.teams / blocks_for(problem.teams), problem.largest.max()
-        self.steps = max(60, int(self.seconds / (220e-6 + (22e-9 * block + 10e-9 * size) * block * size)))
+        self.steps = max(60, int(self.seconds / (220e-6 + (22e-9 * block + 30e-9 * size) * block * size)))
 
     def prove(self, most: int, kinds: Sequence[Bools] = ()) -> bool:
         self.best, proven = prove(self.problem, self.objective, self.best, most, kinds)
@@ -138,18 +142,17 @@ class _Solver:
 
     def rescue_goals(self) -> None:
         """Seeks the missed goals with no regard to preferences, and then wins those back."""
-        aims = Objective([each for each in self.objective.criteria if each.level < Level.PREFERENCES])
-        before = aims.score(self.problem, self.best)
-        self.anneal(aims, GOALS_ONLY, self.steps // 2)
+        before = self.aims.score(self.problem, self.best)
+        self.anneal(self.aims, GOALS_ONLY, self.steps // 2)
         for level, settle in (Level.AVOID, self.without_avoided), (Level.MEET, self.with_more_meeting):
-            if not self.teams_alike or level not in self.missed():
+            if not self.teams_alike or self.problem.largest[0] > SETTLED_SIZE or level not in self.missed():
                 continue
             try:
                 if (start := settle()) is not None:
-                    self.anneal(aims, MENDING, self.steps // 2, self.problem.seats(start))
+                    self.anneal(self.aims, MENDING, self.steps // 2, self.problem.seats(start))
             except UndecidedError:
-                self.anneal(aims, GOALS_ONLY, min(3 * self.steps, LAST_EFFORT // self.problem.count))
-        if aims.score(self.problem, self.best) < before:
+                self.anneal(self.aims, GOALS_ONLY, min(3 * self.steps, LAST_EFFORT // self.problem.count))
+        if self.aims.score(self.problem, self.best) < before:
             self.anneal(self.objective, STRICT, self.steps // 2)
 
     def without_avoided(self) -> Indices | None:

@@ -8,13 +8,13 @@ from formbot.arrays import Bools, Indices
 from formbot.intake.classroom import Mode
 from formbot.teams.brief import UNPLACED
 from formbot.teams.measures import Meetings
-from formbot.teams.milp import Model
+from formbot.teams.milp import LIGHT, Model
 from formbot.teams.problem import Problem
 from formbot.teams.seating import UndecidedError, complete
 
 MOST_PLANS = 2_000
 LARGEST_MODEL = 20_000
-NODES = 200
+NODES = 500
 
 
 def timetable(problem: Problem, meetings: Meetings, parted: list[Indices], misses: int) -> Indices | None:
@@ -33,8 +33,8 @@ def timetable(problem: Problem, meetings: Meetings, parted: list[Indices], misse
     if len(bonds) > LARGEST_MODEL:
         raise UndecidedError
 
-    model, plans = Model(), np.arange(able.shape[1])
-    joins = model.variables(len(bonds), integer=bool(parted) or sizes.max() > 1)
+    model, plans = Model(**LIGHT), np.arange(able.shape[1])
+    joins = model.variables(len(bonds), integer=False)
     teams = model.variables(
         len(plans), high=[*(sizes @ able // smallest)[:-1], misses - 1], cost=plans == plans[-1]
     )
@@ -51,6 +51,10 @@ def timetable(problem: Problem, meetings: Meetings, parted: list[Indices], misse
             len(shared), (rows, joins[theirs], 1), (np.arange(len(shared)), teams[shared], -1), high=0
         )
     solution = model.solve(NODES)
+    # With whole numbers of teams this is nearly a flow, so the students mostly come out whole anyway.
+    if solution.found and not np.allclose(solution.values, solution.values.round(), atol=1e-4):
+        model.make_integer(joins)
+        solution = model.solve(NODES)
     if solution.status == "undecided":
         raise UndecidedError
     if not solution.found:
