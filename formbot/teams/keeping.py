@@ -62,8 +62,7 @@ def keep(brief: Brief, current: Assignment, settled: Sequence[int]) -> Assignmen
     def crowding(section: str, count: int) -> tuple[float, ...]:
         here = rooms[section]
         return (
-            count > sum(room.most for room in here),
-            count > sum(room.fewest for room in here),
+            (count > sum(room.fewest for room in here)) + (count > sum(room.most for room in here)),
             count > sum(room.team.largest for room in here),
         )
 

@@ -52,7 +52,8 @@ def plan(brief: Brief) -> Plan:
     sections = sections or [""]
 
     def crowding(_: str, count: int) -> tuple[float, ...]:
-        return (not possible_counts(count, settings),)
+        before, after = (possible_counts(max(each, 1), settings)[:1] for each in (count - 1, count))
+        return bool(before) - bool(after), before != after
 
     pinned = _pinned_teams(brief, rules, house(brief, rules, own, sections, crowding))
     homes = follow_rules(brief, rules, own, {name_key(name): section for name, section in pinned.items()})

@@ -20,6 +20,7 @@ T = TypeVar("T")
 # A section, or None for a student who may join any.
 Homes = list[str | None]
 # How much a section minds growing to a number of students: lower is better.
+# The first figure outranks the student's own ties, and any others only break ties.
 Crowding = Callable[[str, int], tuple[float, ...]]
 
 
@@ -84,7 +85,7 @@ def house(
     crowding: Crowding,
     failed: Collection[tuple[int, str]] = (),
 ) -> list[str]:
-    """Gives a section to those who have none: away from `apart` rules, with room, and near friends."""
+    """Gives a section to those who have none: where needed, away from `apart` rules, and near friends."""
     homes, counts = list(homes), Counter(home for home in homes if home is not None)
     units, foes, friends = defaultdict(list), defaultdict(list), defaultdict(list)
     unit_of = units_of(len(homes), rules).tolist()
@@ -101,16 +102,18 @@ def house(
     for unit, members in sorted(units.items(), key=lambda item: -len(item[1])):
         against = Counter(homes[student] for students in foes[unit] for student in students)
         liked = Counter(homes[student] for student in friends[unit])
-        ranks = {
-            section: (
-                any((student, section) in failed for student in members),
-                against[section] / (counts[section] or 1),
+        ranks = {}
+        for section in sections:
+            need, *room = crowding(section, counts[section] + len(members))
+            tried, size = any((student, section) in failed for student in members), counts[section] or 1
+            ranks[section] = (
+                tried,
+                need,
+                against[section] / size,
                 -liked[section],
-                *crowding(section, counts[section] + len(members)),
-                added[section] / (counts[section] or 1),
+                room,
+                added[section] / size,
             )
-            for section in sections
-        }
         chosen = min(sections, key=ranks.__getitem__)
         counts[chosen] += len(members)
         added[chosen] += len(members)

@@ -246,3 +246,8 @@ def test_polishing_improves_teams_without_costing_any_placement():
     assert (found.team_of // 6 == everyone % 2).all()
     assert sizes(found) == sizes(start)
     assert total_misses(brief, found.members()) < total_misses(brief, start.members())
+
+
+def test_a_student_without_a_section_goes_where_the_sizes_need_one():
+    assert sizes(form(brief_for(blank(16, [*"A" * 8, *"B" * 7, ""])))) == [4] * 4
+    assert sizes(form(brief_for(blank(20, [*"A" * 8, *"B" * 11, ""]), team_size=(4, 5)))) == [4] * 5
