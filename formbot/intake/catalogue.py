@@ -89,7 +89,7 @@ class Catalogue:
 def project_names(tab: Tab | None) -> list[str]:
     """The projects as the instructor spells them. Mistakes are left for `read_catalogue` to report."""
     table, columns = _layout(tab)
-    return list(dict.fromkeys(filter(None, table.column(columns["Project"])))) if columns else []
+    return list(dict.fromkeys(filter(_is_name, table.column(columns["Project"])))) if columns else []
 
 
 def read_catalogue(tab: Tab | None, classroom: Classroom) -> Catalogue:
@@ -125,6 +125,11 @@ def _layout(tab: Tab | None) -> tuple[Table, dict[str, int]]:
         if key in header
     }
     return table, columns if "Project" in columns else {}
+
+
+def _is_name(text: str) -> bool:
+    """Whether a cell in the Project column is a project, and not a rule drawn across or a row of sums."""
+    return fold(text) not in ("", "total", "totals", "sum")
 
 
 def _squeezed(text: str) -> str:
@@ -194,9 +199,14 @@ def _join(
         if names:
             problem = f"Students named projects that are not in this tab: {listed(names)}."
             findings.append(Finding(tab.title, problem, remedy, done))
+    unchosen = not missing and not all(fold(name) in titles for name in asked)
     if unnamed := [project.name for project in projects if project.column is None]:
         problem, done = f"No answer names {listed(unnamed)}.", "They count as everyone's last choice."
-        findings.append(Finding(tab.title, problem, "If that is a surprise, check the spelling.", done))
+        remedy, severity = (
+            "If that is a surprise, check the spelling.",
+            Severity.NOTE if unchosen else Severity.CHECK,
+        )
+        findings.append(Finding(tab.title, problem, remedy, done, severity))
     return projects, findings
 
 
@@ -236,7 +246,7 @@ class _Reader:
             name = self.text(row, "Project")
             if not name and any(self.text(row, column) not in ("", "FALSE") for column in self.columns):
                 self.wrong(row, "Project", "This row has limits but no project.", "Name it or delete it.")
-            elif name and first.setdefault(name.casefold(), row) != row:
+            elif _is_name(name) and first.setdefault(name.casefold(), row) != row:
                 problem = f'"{name}" is also in {self.place(first[name.casefold()], "Project")}.'
                 self.wrong(row, "Project", problem, "Keep one row; for several teams, fill in Teams.")
         if not first:

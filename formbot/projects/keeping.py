@@ -46,7 +46,9 @@ def keep(brief: Brief, catalogue: Catalogue, current: Assignment, settled: Seque
     if not found:
         raise conflict_error(task)
     teams = np.array([place.team for place in found.places])
-    if ((teams[found.team_of] != current.team_of) | (current.team_of == UNPLACED)).sum() > 1:
+    movers = (teams[found.team_of] != current.team_of) | (current.team_of == UNPLACED)
+    # The search can only exchange movers, and its cost grows with the whole class.
+    if movers.sum() > max(1, len(movers) // 1_000):
         found = teaming.refine(task, found)
     kept = _assignment(brief, catalogue, current, found)
     return replace(kept, findings=tuple(breaches(brief, catalogue, kept)))

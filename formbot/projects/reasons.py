@@ -128,7 +128,7 @@ class Outcome:
             return f"{project.name} has no team in section {section}."
         if all(self.sizes[team] >= teams[team].largest for team in hosts):
             inside = np.concatenate([self.members[team] for team in hosts])
-            wanted = f"{counted(len(inside), 'place')}, and a top choice of {self.demand[number]}"
+            wanted = f"{counted(len(inside), 'place')}; {self.demand[number]:,} put it top"
             swap = self._swap(student, inside) if len(group) == 1 else ""
             return f"{project.name} is full ({wanted}). {swap}".strip()
         roomy = [team for team in hosts if self.sizes[team] + len(group) <= teams[team].largest]

@@ -28,6 +28,11 @@ class Scale:
         return len(self.labels)
 
     @property
+    def unranked(self) -> bool:
+        """Whether the worst level is outside students' lists. Every objective first keeps them inside."""
+        return self.blank and not self.rating
+
+    @property
     def answered(self) -> Bools:
         answered: Bools = self.level[:, 0] < self.levels
         return answered
@@ -48,10 +53,12 @@ class Scale:
         level = np.arange(self.levels + 1)
         if objective == "fair":
             return [(level == worst).astype(float) for worst in range(self.levels - 1, 0, -1)]
+        first = [(level == self.levels - 1).astype(float)] * self.unranked
         if objective == "first-choices":
-            return [((best < level) & (level < self.levels)).astype(float) for best in range(self.levels - 1)]
+            better = range(self.levels - 1 - self.unranked)
+            return first + [((best < level) & (level < self.levels)).astype(float) for best in better]
         loss = np.round(abs(self.points - self.points[:1]) * FINEST).astype(np.int64)
-        return [np.append(loss / max(np.gcd.reduce(loss), 1), 0)]
+        return [*first, np.append(loss / max(np.gcd.reduce(loss), 1), 0)]
 
     def score(self, objective: str, project_of: Indices) -> list[float]:
         """Lower is better."""
@@ -63,9 +70,11 @@ class Scale:
         level = np.arange(self.levels)
         if objective == "fair":
             return np.append(3.0 ** np.minimum(level, 7) * np.maximum(level - 6, 1) - 1, 0)
+        cost = self.stages("total")[-1]
         if objective == "first-choices":
-            return np.append(81 - 3.0 ** np.maximum(4 - level, 0) + level, 0)
-        return self.stages(objective)[0]
+            cost = np.append(81 - 3.0 ** np.maximum(4 - level, 0) + level, 0)
+        cost[self.levels - 1] *= 10 if self.unranked else 1
+        return cost
 
 
 def scale_of(classroom: Classroom, catalogue: Catalogue) -> Scale:

@@ -15,7 +15,7 @@ from formbot.projects.scale import Scale, scale_of
 from formbot.teams.brief import UNPLACED, Brief
 from formbot.teams.problem import name_key, team_rules
 from formbot.teams.sections import Homes, follow_rules, house, natural_order
-from formbot.teams.sizes import DEFAULT_SIZE, even_sizes, size_range, team_counts
+from formbot.teams.sizes import DEFAULT_SIZE, even_sizes, possible_counts, size_range, team_counts
 
 KROPKO_SIZE = 3
 
@@ -88,15 +88,23 @@ def fresh_task(brief: Brief, catalogue: Catalogue) -> Task:
     own: Homes = [each.section or None for each in students] if sections else [""] * len(students)
     sections = sections or [""]
     homes = follow_rules(brief, [rule for rule in rules if rule.kind != "pin"], own, {})
-    heads = Counter(house(brief, rules, homes, sections, lambda *_: ()))
+
+    def crowding(_: str, count: int) -> tuple[float, ...]:
+        return (not possible_counts(count, settings),)
+
+    heads = Counter(house(brief, rules, homes, sections, crowding))
     offered = [project for project in projects if project.most_teams != 0]
     counts: dict[str | None, int] = {None: settings.teams} if settings.teams else {}
 
     if any(project.sized for project in offered):
         usual = usual_sizes(settings, heads, len(offered))
         sizes = {section: (min(usual[0], heads[section]), usual[1]) for section in sections}
-        teams = settings.teams or -(-len(students) // usual[0])
-        share = 0, max(1, -(-teams // len(offered)), _share(offered, teams, usual[0])[1])
+        size = usual[0] if _threes(settings, heads, len(offered)) or size_range(settings) else usual[1]
+        teams = settings.teams or (len(students) // size if size == usual[0] else -(-len(students) // size))
+        fewest, most = _share(offered, teams, size)
+        # A project with only a Min may close or take any number, so the others cannot be promised a share.
+        unbounded = any(project.sized and not project.largest for project in offered)
+        share = 0 if unbounded or size_range(settings) else fewest, max(most, 1)
     else:
         if _threes(settings, heads, len(offered)):
             planned = {section: max(1, count // KROPKO_SIZE) for section, count in heads.items()}

@@ -18,6 +18,7 @@ from formbot.teams.forming import polish
 from formbot.teams.measures import Meetings, bit_sets, count_bits, requests
 
 HEAVIEST = 10_000  # the search adds costs of different rank together, so none may be huge
+MOST_TRADED = 5_000_000  # students times teams; past this, to save memory, everyone keeps their own level
 MOST_EXACT = 1_000  # students times teams, up to which team goals go into the integer programme
 
 
@@ -34,9 +35,10 @@ def refine(task: Task, allocation: Allocation) -> Allocation:
     settings, got = task.brief.settings, task.scale.got(allocation.project_of)
     counts = np.bincount(got, minlength=task.scale.levels + 1)
     level = task.scale.level[:, [place.project for place in allocation.places]]
-    cost, traded = _trade(task, counts)
-    allowed = np.where(traded[got, None], traded[level], level == got[:, None])
-    placement = cost[level]
+    allowed, placement = level == got[:, None], None
+    if level.size <= MOST_TRADED:
+        cost, traded = _trade(task, counts)
+        allowed, placement = allowed | (traded[got, None] & traded[level]), cost[level]
     if task.previous is not None:
         # Those who stay are not touched, so the search cannot add a move.
         stays = np.array([place.team for place in allocation.places])[allocation.team_of] == task.previous
@@ -51,9 +53,10 @@ def _trade(task: Task, counts: Indices) -> tuple[Floats, Bools]:
     It holds for the levels that are marked as traded: as many of those in use as small costs allow.
     """
     objective, levels = task.brief.settings.objective, task.scale.levels
+    listed = np.arange(levels + 1) < levels - task.scale.unranked
     if objective == "total":
-        return task.scale.steep(objective), np.ones(levels + 1, bool)
-    used = np.flatnonzero(counts[:-1])
+        return task.scale.stages(objective)[-1], listed
+    used = np.flatnonzero(counts * listed)
     cost, traded = np.zeros(levels + 1), np.zeros(levels + 1, bool)
     for length in range(1, len(used) + 1):
         # Each level outweighs all that could be gained on those of less account.
@@ -69,14 +72,16 @@ def _trade(task: Task, counts: Indices) -> tuple[Floats, Bools]:
     return cost, traded
 
 
-def _search(task: Task, allocation: Allocation, allowed: Bools, placement: Floats, first: bool) -> Indices:
+def _search(
+    task: Task, allocation: Allocation, allowed: Bools, placement: Floats | None, first: bool
+) -> Indices:
     """`first` puts avoid requests and meeting ahead of the placement."""
     places = allocation.places
     teams = tuple(Team(place.name, place.smallest, place.largest, place.section) for place in places)
     allowed = allowed & eligibility(task)[:, [place.project for place in places]]
     brief, start = replace(task.brief, rules=tuple(task.binding)), Assignment(teams, allocation.team_of)
     extra = _needs(task, allocation)
-    if not first:
+    if not first or placement is None:
         return polish(brief, start, allowed=allowed, placement=placement, extra=extra).team_of
     table = padded(placement)
     extra.append(Criterion("projects", Level.SIZES, lambda batch: batch.placed(table)))

@@ -94,8 +94,10 @@ def _headlines(outcome: Outcome) -> list[str]:
     else:
         lines = [f"{counts[used[0]]:,} of {who} got {best}, and nobody did worse than {worst}."]
     if is_optimal(outcome.assignment):
-        order = " with teams ahead of projects" * outcome.brief.settings.goals_first
-        lines.append(f"No allocation{order} does better for {AIMS[outcome.brief.settings.objective]}.")
+        settings, given = outcome.brief.settings, ["sizes", "limits", "rules"]
+        given += ["team goals"] * settings.goals_first
+        given += ["students' lists"] * (scale.unranked and settings.objective != "fair")
+        lines.append(f"Within the {listed(given)}, no allocation is better for {AIMS[settings.objective]}.")
     if closed := _closed(outcome):
         total = counted(len(outcome.projects), "project")
         names = f": {listed(closed)}" if len(closed) <= 3 else ""
@@ -121,7 +123,9 @@ def add_comparison(
     evaluations = [kropko.evaluate(scale, column) for column in columns]
     hint = (
         "Fair has the fewest students at the worst level, then at the next. Total has the best sum. First "
-        "choices has the most at the best level, then at the next. To change, set Objective and rerun."
+        "choices has the most at the best level, then at the next. "
+        + "All three first put as few as they can on a project they did not rank. " * scale.unranked
+        + "To change, set Objective and rerun."
     )
     report.heading("Projects: what students got under each objective", hint)
     rows: list[Row] = [[label, *(int(n) for n in row)] for label, row in _by_level(scale, counts)]
@@ -190,7 +194,8 @@ def allocation_page(brief: Brief, catalogue: Catalogue, assignment: Assignment) 
 def _add_demand(report: Report, outcome: Outcome) -> None:
     scale, overall = outcome.scale, kropko.evaluate(outcome.scale, outcome.project_of).overall
     top = "whatever they rated highest" if scale.rating else "the one they ranked first"
-    report.heading("Demand for each project", f"Most wanted first. A student's top choice is {top}.")
+    blanks = f" In the mean, a blank counts as {scale.points[-1]:g}." if scale.blank else ""
+    report.heading("Demand for each project", f"Most wanted first. A student's top choice is {top}.{blanks}")
     order = np.lexsort((-overall if scale.rating else overall, -outcome.demand)).tolist()
     rows: list[Row] = [
         [
@@ -203,7 +208,15 @@ def _add_demand(report: Report, outcome: Outcome) -> None:
     ]
     mean = "Mean rating" if scale.rating else "Mean rank"
     placed = report.table(
-        ["Project", "Top choice of", "Students placed", "Teams", mean, "Why it closed"], rows
+        [
+            "Project",
+            "Top choice of",
+            "Students placed",
+            "Teams",
+            mean,
+            *["Why it closed"] * bool(_closed(outcome)),
+        ],
+        rows,
     )
     shown = min(len(rows), MOST_CHARTED)
     placed = replace(placed, rows=placed.rows[: shown + 1])

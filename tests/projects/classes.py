@@ -150,9 +150,10 @@ def badness(brief, teams):
     costs = wishes.values if wishes.kind == "rank" else -wishes.values
     worst = np.nanmax(costs)
     got = [costs[each, n] for n, team in teams for each in team if not np.isnan(costs[each]).all()]
+    unranked = np.isnan(got).sum() * (wishes.kind == "rank")
     if brief.settings.objective == "total":
-        return [np.nan_to_num(got, nan=worst + (wishes.kind == "rank")).sum()]
-    return sorted(np.nan_to_num(got, nan=worst + 1), reverse=brief.settings.objective == "fair")
+        return unranked, [np.nan_to_num(got, nan=worst).sum()]
+    return unranked, sorted(np.nan_to_num(got, nan=worst + 1), reverse=brief.settings.objective == "fair")
 
 
 def goal_misses(brief, teams):

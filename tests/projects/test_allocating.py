@@ -58,6 +58,7 @@ def test_a_large_class_equals_the_hungarian_method(objective):
     brief, catalogue = case(room(ranks), objective=objective)
     level = np.nan_to_num(ranks, nan=5).astype(int) - 1
     costs = {"fair": 301.0**level, "total": level, "first-choices": -(301.0 ** (4 - level))}[objective]
+    costs = costs + (level == 4) * 301.0**5
     students, seats = linear_sum_assignment(costs.repeat(15, axis=1))
     best = [(seat // 15, (student,)) for student, seat in zip(students, seats, strict=True)]
     assert badness(brief, teams_of(form(brief, catalogue))) == badness(brief, best)
@@ -99,6 +100,18 @@ def test_one_limit_among_blanks_still_seats_everyone():
     found = form(*case(room([[1, 2, 3]] * 20), "Project,Max", "P0,2", "P1,", "P2,"))
     assert Counter(projects(found))["P0"] == 2
     assert {len(team) for number, team in teams_of(found) if number} <= {3, 4}
+
+
+@pytest.mark.parametrize("objective", ["total", "first-choices"])
+def test_nobody_gets_an_unranked_project_for_the_sake_of_others(objective):
+    ranks = [[1, 3, X, X], [X, 1, 3, X], [X, X, 1, 3], [1, X, X, X]]
+    found = form(*case(room(ranks), team_size=(1, 1), objective=objective))
+    assert projects(found) == ["P1", "P2", "P3", "P0"]
+
+
+def test_one_max_does_not_close_the_other_projects():
+    found = form(*case(room([[1, 2, 3, 4]] * 12), "Project,Max", "P0,3", "P1,", "P2,", "P3,"))
+    assert Counter(projects(found)) == dict.fromkeys(["P0", "P1", "P2", "P3"], 3)
 
 
 def test_those_who_did_not_answer_take_what_is_left():

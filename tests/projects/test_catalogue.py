@@ -30,7 +30,7 @@ def test_the_template_reads_back_as_the_form():
 
 
 def test_other_headers_a_title_and_empty_rows_are_read():
-    typed = tab("Projects", "", " ProjectID ,CAPACITY,min", "2,8.0,", "", "1,24,0")
+    typed = tab("Projects", "", " ProjectID ,CAPACITY,min", "2,8.0,", "", "1,24,0", "Total,32,")
     assert project_names(typed) == ["2", "1"]
     assert limits(read_catalogue(typed, asking("1", "2"))) == [("2", 1, None, 8, 1), ("1", 0, 0, 24, 1)]
 

@@ -95,7 +95,7 @@ def test_a_drop_below_min_pulls_in_whoever_minds_least():
     brief, catalogue = case(room(ranks), *LIMITS)
     after = keep(brief, catalogue, before, [4, 3, 3])
     assert moved(before, after) == [2]
-    assert badness(brief, teams_of(after)) == [1] * 9
+    assert badness(brief, teams_of(after)) == (0, [1] * 9)
 
 
 def test_sizes_from_settings_stretch_by_one_before_anyone_moves():

@@ -28,7 +28,7 @@ def test_figures_and_headlines():
     assert (shown["total"], shown["unanswered"], shown["closed"]) == (5, 1, ["P2"])
     assert headlines(brief, catalogue, found) == [
         "3 of 4 students who answered got their 1st choice, and nobody did worse than their 2nd choice.",
-        "No allocation does better for the worst-off.",
+        "Within the sizes, limits and rules, no allocation is better for the worst-off.",
         "1 of 3 projects did not run: P2. The Allocation tab says why.",
     ]
 
@@ -52,7 +52,7 @@ def test_the_comparison_is_stored_and_rescored_when_a_student_leaves():
 @pytest.mark.parametrize(
     ("lines", "rules", "reason"),
     [
-        (["Project,Max", "P0,3", "P1,4"], [], "P0 is full (3 places, and a top choice of 4). A swap would"),
+        (["Project,Max", "P0,3", "P1,4"], [], "P0 is full (3 places; 4 put it top). A swap would"),
         (["Project,Max,Eligible", "P0,4,NDA", "P1,4,"], [], 'P0 is only for "NDA".'),
         (
             ["Project,Min,Max", "P0,5,6", "P1,1,4"],
