@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import count as numbers
 
 import numpy as np
@@ -51,6 +52,7 @@ def plan(brief: Brief) -> Plan:
     own: Homes = [each.section or None for each in students] if sections else [""] * len(students)
     sections = sections or [""]
 
+    @cache
     def crowding(_: str, count: int) -> tuple[float, ...]:
         before, after = (possible_counts(max(each, 1), settings)[:1] for each in (count - 1, count))
         return bool(before) - bool(after), before != after

@@ -104,16 +104,10 @@ def house(
         liked = Counter(homes[student] for student in friends[unit])
         ranks = {}
         for section in sections:
-            need, *room = crowding(section, counts[section] + len(members))
-            tried, size = any((student, section) in failed for student in members), counts[section] or 1
-            ranks[section] = (
-                tried,
-                need,
-                against[section] / size,
-                -liked[section],
-                room,
-                added[section] / size,
-            )
+            crowded, size = crowding(section, counts[section] + len(members)), counts[section] or 1
+            tried = any((student, section) in failed for student in members)
+            ties = against[section] / size, -liked[section]
+            ranks[section] = tried, crowded[:1], ties, crowded[1:], added[section] / size
         chosen = min(sections, key=ranks.__getitem__)
         counts[chosen] += len(members)
         added[chosen] += len(members)
