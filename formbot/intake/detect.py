@@ -14,7 +14,7 @@ from formbot.intake.direction import TIMES, WANT
 from formbot.intake.identity import detect_identity
 from formbot.intake.levels import level
 from formbot.intake.scales import Scale
-from formbot.intake.sections import holds_sections, is_section_title, section_key
+from formbot.intake.sections import SECTION_NAME, holds_sections, is_section_title, section_key
 from formbot.intake.slots import detect_availability
 from formbot.intake.times import Week
 from formbot.intake.zones import utc_offset
@@ -22,9 +22,12 @@ from formbot.intake.zones import utc_offset
 _QUIZ = Cue("score, total score, punktzahl, puntuación, pontuação")
 _ABOUT_PROJECTS = words.PROJECT | words.RANK | words.INTEREST
 _GROUP = Cue("group, gruppe, groupe, grupo, gruppo, groep, grupp, grupa, группа")
-_SECTION_NAME = re.compile(r"(?:section|lab|tutorial|period|recitation|seminar) #?\w{1,3}\b.{0,40}", re.I)
 _ZONE_NAME = re.compile(r"\b(?:UTC|GMT) ?[-+−]|^[A-Z]\w+/[A-Z]\w+$|\b[ECMP][SD]T\b")
-_WISHFUL = WANT | TIMES.towards | words.SKILL | words.RANK
+# A section is a fact about the timetable, and neither a wish nor something that a student has done.
+_NO_SECTION = WANT | TIMES.towards | words.SKILL | words.RANK | words.ROLE | words.INTEREST
+_NO_SECTION |= Cue("have you, did you, favo*, degree, major, majors")
+_YEARS = Cue("freshman, sophomore, junior, senior")
+_AIM = Cue("aim*, target*, goal, hope, hoping")
 
 
 def detect(
@@ -59,10 +62,8 @@ def _plainly_named(column: Column, columns: Sequence[Column]) -> Guess | None:
     if _QUIZ.equals(column.header) or (follows_question and column.row in ("Score", "Feedback")):
         return Guess(Use.IGNORE, "part of a quiz")
     if words.GPA.within(column.row or column.question) or words.GPA.equals(column.header.partition("(")[2]):
-        is_other = column.share(words.is_yes_or_no) > 0.5 or (
-            column.row and words.PROJECT.within(column.stem)
-        )
-        return None if is_other else Guess(Use.GPA)
+        is_other = column.share(words.is_yes_or_no) > 0.5 or _AIM.within(column.question)
+        return None if is_other or (column.row and words.PROJECT.within(column.stem)) else Guess(Use.GPA)
     is_zone = words.TIME_ZONE.within(column.header) or column.share(_ZONE_NAME.search) > 0.6
     if (
         is_zone
@@ -80,13 +81,10 @@ def _section(column: Column) -> Guess | None:
         and len(question.split()) < 4
         and column.answered >= 8 * len(column.answers) > 0
     )
-    is_named = is_section_title(question) or is_large_group or column.share(_SECTION_NAME.fullmatch) > 0.8
-    if column.row or not is_named or _WISHFUL.within(question) or words.ROLE.within(question):
+    is_named = is_section_title(question) or is_large_group or column.share(SECTION_NAME.fullmatch) > 0.8
+    if column.row or not is_named or _NO_SECTION.within(question):
         return None
-    if (
-        column.share(lambda answer: answer[0].isalpha() and len(answer) > 1 and level(answer) is not None)
-        > 0.6
-    ):
+    if column.share(lambda a: _YEARS.equals(a) or (a[0].isalpha() and a[1:] and level(a) is not None)) > 0.6:
         return None
     if not holds_sections(column):
         doubt = f'choose "{Use.SECTION}" under Use as if these are sections'

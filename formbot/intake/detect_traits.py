@@ -1,5 +1,6 @@
 """Which questions are about skills, habits, roles or ways of meeting."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
@@ -9,7 +10,7 @@ from formbot.intake.columns import Column, Guess
 from formbot.intake.cues import NOT, Cue
 from formbot.intake.direction import AVOID, FREE, TIMES
 from formbot.intake.options import has_fixed_options, pieces
-from formbot.intake.scales import Scale, anchors
+from formbot.intake.scales import Scale, anchors, high_is_more
 from formbot.intake.traits import mode_in
 
 SENSITIVE = Guess(Use.IGNORE, "personal, so unused unless you choose a use")
@@ -17,10 +18,11 @@ _SKILL_LEVELS = Cue("""
     beginner, novice, advanced, heard of, used, use it, never touched, confident, comfortable, familiar
     poor, excellent, pretty good, very good, expert*, proficient, experience*, anfänger*, fortgeschritten*
     débutant*, avancé*, principiante, avanzad*, iniciante, avançad*, avanzat*, gevorderd, 初心者, 初級, 上級
-    très bon, sehr gut, muy bien, muito bo*
+    très bon, sehr gut, muy bien, muito bo*, à l'aise
 """)
 _YEAR = Cue("""
     year in, year of, what year, which year, class year, class standing, year are, grade level
+    level of study, study level, academic level, class level, grade are you in
 """)
 _YEAR_ALONE = Cue("year, your year, semester, fachsemester, année, año, semestre")
 _SOCIAL = Cue("working with others, working in, in groups, in teams, with conflict, strangers")
@@ -31,10 +33,21 @@ _CHANNELS = Cue("email, text*, chat, slack, discord, whatsapp, phone, sms")
 _LIKES = Cue("like, enjoy, love, want, gern*, gusta*, aime*, gost*")
 _ASIDES = Cue("""
     anything else, should know, to know, how was your, confident that, confident are you that, emergency
+    in a teammate, in your teammates, that your teammates, how useful
 """)
 _FACT = Cue("""
     i am a, i am an, i m a, i have a, i have an, i identify, i belong, i come from, i live
 """)
+# With yes or no for an answer, "able to", "know" and "comfortable" are often about these.
+_ARRANGEMENTS = Cue("""
+    anyone, anybody, sharing, to share, attend*, travel*, meet*, stay, commit*, pay, bring, this course
+    this class, being recorded, being contacted
+""")
+_STRUCTURE = Cue("structure*, one leader, shared leadership")
+# What the ends mean says nothing of what is asked: "1 = uncomfortable", "from weak to strong".
+_ENDS = re.compile(r"\b\d+ ?(?:[=:]|[-–] ?(?=[^\d ])|being|means|is|for|the)[^\d,;]*|\bfrom \D+ to \D+")
+_ORDERED = Cue("in order, order of")
+_PAST_WORK = Cue("have you, did you, score, exam, midterm")
 _WHICH = Cue("""
     which, select, check, tick, strongest, best at, welche*, quel*, cuál*, quais, quali
 """)
@@ -50,7 +63,7 @@ def detect_traits(columns: Sequence[Column], scales: Mapping[int, Scale]) -> dic
             guess = Guess(Use.IGNORE, "no answers")
         elif column is mode:
             guess = Guess(Use.MEETING_MODE)
-        elif _YEAR.within(question) or _YEAR_ALONE.equals(question):
+        elif _is_year(column):
             guess = Guess(Use.IGNORE, "year of study")
         elif (
             words.NICKNAME.within(question)
@@ -69,9 +82,17 @@ def detect_traits(columns: Sequence[Column], scales: Mapping[int, Scale]) -> dic
     return found
 
 
+def _is_year(column: Column) -> bool:
+    question = column.question
+    is_grade = (
+        question.lower() == "grade" and column.share(re.compile(r"(?:\d|1[0-3])(?:th)?").fullmatch) > 0.8
+    )
+    return is_grade or _YEAR.within(question) or _YEAR_ALONE.equals(question)
+
+
 def _is_mode(column: Column) -> bool:
     """Not a choice among ways to keep in touch, of which "In person" is one."""
-    if len(column.answers) > 12:
+    if len(column.answers) > 12 or "you live" in column.question:
         return False
     if column.share(words.is_yes_or_no) > 0.8:
         return bool(mode_in(column.question)) and TIMES.towards.within(column.question)
@@ -101,17 +122,18 @@ def _crafts(columns: Sequence[Column], scales: Mapping[int, Scale]) -> set[int]:
 def _asks_skill(question: str) -> bool:
     """A "level" is one of skill unless it is of interest or of effort."""
     is_other_level = words.INTEREST.within(question) or words.HABIT.within(question)
-    return words.SKILL.within(question) or (words.LEVEL.within(question) and not is_other_level)
+    asks_level = words.LEVEL.within(question) or question.lower().startswith("can you ")
+    return words.SKILL.within(question) or (asks_level and not is_other_level)
 
 
 def _of_quantity(column: Column) -> Guess:
     question = column.question
     if _HOURS.within(question):
         return Guess(Use.SIMILAR)
-    if words.HABIT.within(question) and not words.SKILL.within(question):
+    if words.HABIT.within(question) and not (words.SKILL.within(question) or _PAST_WORK.within(question)):
         return Guess(Use.SIMILAR)
-    is_merit = any(cue.within(question) for cue in (words.SKILL, words.CRAFT, words.GRADE, words.LEVEL))
-    return Guess(Use.BALANCE) if is_merit else _unclear("numbers")
+    merits = (words.SKILL, words.CRAFT, words.GRADE, words.LEVEL, _PAST_WORK)
+    return Guess(Use.BALANCE) if any(cue.within(question) for cue in merits) else _unclear("numbers")
 
 
 def _of_scale(column: Column, is_craft: bool) -> Guess:
@@ -120,12 +142,14 @@ def _of_scale(column: Column, is_craft: bool) -> Guess:
     question = column.row if is_statement else column.question
     interested = words.INTEREST.within(question) or _LIKES.within(question)
     is_about_craft = words.CRAFT.within(question) and not (interested or words.HABIT.within(question))
-    has_skill_levels = column.share(_SKILL_LEVELS.within) > 0.3 or any(
-        map(_SKILL_LEVELS.within, anchors(column).values())
-    )
+    ends = anchors(column).values()
+    has_skill_levels = column.share(_SKILL_LEVELS.within) > 0.3 or any(map(_SKILL_LEVELS.within, ends))
+    is_yes_or_no = column.share(words.is_yes_or_no) > 0.5
     skilled = _asks_skill(question) or is_about_craft or has_skill_levels
+    skilled &= not (is_yes_or_no and _ARRANGEMENTS.within(question) and not words.CRAFT.within(question))
     denied = skilled and NOT.within(question.split(",")[0]) and words.FIRST_PERSON.within(question)
-    if words.WEAKNESS.within(question) or denied:
+    is_ranked = _ORDERED.within(question) and high_is_more(column) is None
+    if words.WEAKNESS.within(_ENDS.sub(" ", question)) or denied or (skilled and is_ranked):
         return Guess(Use.IGNORE, "a scale on which more may mean less skill")
     if _HOURS.within(question):
         return Guess(Use.SIMILAR)
@@ -136,7 +160,7 @@ def _of_scale(column: Column, is_craft: bool) -> Guess:
     if words.ROLE.within(column.header[:150]) or words.ROLE.within(column.row):
         return Guess(Use.MIX)
     # A fact about a person may be a private one, on which like must not be put with like.
-    is_fact = column.share(words.is_yes_or_no) > 0.5 or _FACT.within(question)
+    is_fact = is_yes_or_no or _FACT.within(question)
     if is_fact and not (words.FIRST_PERSON.within(question) and (interested or words.HABIT.within(question))):
         return Guess(Use.IGNORE, "a fact whose bearing on teams is unclear")
     if interested or skilled or words.HABIT.within(column.header) or words.FIRST_PERSON.within(question):
@@ -153,6 +177,8 @@ def _of_options(column: Column) -> Guess:
     is_habit = words.HABIT.within(question)
     if words.WEAKNESS.within(question) or (AVOID.within(question) and not is_habit):
         return Guess(Use.IGNORE, "difficulties, which do not say who suits whom")
+    if is_habit and _STRUCTURE.within(question):
+        return Guess(Use.SIMILAR)  # how a team is led must be agreed, unlike who leads it
     if words.ROLE.within(question) or words.MAJOR.within(question) or column.share(words.ROLE.within) > 0.15:
         return Guess(Use.MIX)
     if _asks_skill(question) and not _SOCIAL.within(question):
@@ -171,6 +197,8 @@ def _of_options(column: Column) -> Guess:
         return Guess(Use.SIMILAR)
     if column.share(lambda a: words.FIRST_PERSON.within(a) and not words.YES.equals(a.split(",")[0])) > 0.6:
         return Guess(Use.SIMILAR) if len(column.answers) > 1 else Guess(Use.IGNORE, "everyone agrees")
+    if " or " in question and column.share(words.CRAFT.within) > 0.8:
+        return Guess(Use.MIX)  # "Front end or back end?"
     return Guess(Use.IGNORE, "a choice whose purpose is unclear")
 
 

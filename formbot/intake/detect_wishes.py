@@ -40,12 +40,17 @@ _OTHER_THINGS = (
 _IN_GENERAL = Cue("""
     kind of, kinds of, type of, types of, sort of, area*, in general, generally, idea*, interests
 """)
+_REASONS = Cue("""
+    why, explain, describe, reason*, justif*, motivat*, tell us, tell me, comment*, qualif*, bring to, warum
+    begründ*, pourquoi, por qué, por que, perché
+""")
 _SELECTS = Cue("select, choose, pick, tick, check, which, welche*, quel*, qué, cuál*, qual*")
 # Here the project is the setting, and the question is about something else.
 _AS_SETTING = re.compile(
     r"\b(?:group|team|a|the|this|your) project\b(?! (?:choice|pref|you|that|topic))|project team"
 )
 _TO_WORK_ON = words.PROJECT | Cue("work on this, work on each, working on each, be on each, work on these")
+_KEENNESS = words.INTEREST | Cue("would you work on")
 _UNWANTED = (
     AVOID
     | NOT
@@ -96,6 +101,8 @@ def _is_choice(column: Column, listed: _Listed) -> bool:
         return False
     if listed.in_answers(column):
         return True
+    if _REASONS.within(column.row or column.question):
+        return False
     is_numbered_project = column.row and number_in(column.row) and not words.CHOICE.within(column.row)
     if _holds_places(column) or (is_numbered_project and numbers_in(column)):
         return False
@@ -150,7 +157,7 @@ def _are_projects(group: Sequence[Column], listed: _Listed, titled: bool) -> boo
         return True
     if words.RANK.within(stem) or any(map(_holds_places, group)):
         return not (_IN_GENERAL.within(question) and not words.PROJECT.within(question))
-    is_setting = _AS_SETTING.search(fold(question)) and not words.INTEREST.within(question)
+    is_setting = _AS_SETTING.search(fold(question)) and not _KEENNESS.within(question)
     return _TO_WORK_ON.within(question) and not (_IN_GENERAL.within(question) or is_setting)
 
 

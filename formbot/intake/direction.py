@@ -14,19 +14,20 @@ _FREE = Cue("""
     dostępn*, możesz, woln*, müsait, uygun, tersedia, bisa, свобод*, удобн*, можете, 空い, 可能, 参加でき
     有空, 空闲, 方便, 可以, 가능, geht, klappt, viene bien, vienen bien, consegu*, passar, passer, lukt
     riesci, sopi*, pasuj*, 集まれ, 出られ, 空き, 有时间, 能参加, odpowiada*, hodí, megfelel*, potrivi*
-    підход*, подход*, müsait*, uygun*
+    підход*, подход*, müsait*, uygun*, you off, days off, day off, you around, have time, gaps
 """)
 _FREE_HINTS = Cue("""
     availability, meet, meeting*, ideal, great, perfect, best, suit*, good, prefer*, best time*, open
-    possible, get together, join, stay, okay, ok, fine, attend, zeit, treffen, reunir*, quedar, participar
-    encontr*, disponibilité*, disponibilidad*, verfügbarkeit, 都合, disponibilità, gut
+    possible, get together, join, stay, okay, ok, fine, zeit, treffen, reunir*, quedar, participar, encontr*
+    disponibilité*, disponibilidad*, verfügbarkeit, 都合, disponibilità, gut
 """)
 _BUSY = Cue("""
     unavailab*, busy, conflict*, taken up, away, out of town, booked, absent, unfree, off limits, no go
     clash*, occupied, blocked, block out, blackout, avoid, inconvenient, impossible, bad, ruled out
     rule out, tied up, beschäftigt, verhindert, belegt, indisponib*, indispo, occupé*, ocupad*, occupat*
     impegn*, bezet, verhinderd, upptagen, zajęt*, niedostępn*, meşgul, sibuk, занят*, неудобн*, 都合が悪い
-    都合の悪い, 忙, 바쁜, pris, prise, empêch*, 予定がある, abwesend, absente, ausente
+    都合の悪い, 忙, 바쁜, pris, prise, empêch*, 予定がある, abwesend, absente, ausente, hard, hardest
+    difficult, worst, tricky, tough, awkward, struggle
 """)
 _BUSY_HINTS = Cue("""
     classes, lectures, have work, have practice, commitment*, committed, in class, have class*
@@ -43,17 +44,20 @@ _WANT = Cue("""
 _WANT_HINTS = Cue("""
     friend*, buddy, work with, teamed with, partnered with, placed with, matched with, put with
     working with, team with, group with, on your team, in your team, in your group, be with, paired with
-    grouped with, samenwerken, zusammenarbeiten
+    grouped with, samenwerken, zusammenarbeiten, me with, you with, you together, could choose, could pick
+    already have a, already found, already formed, in mind
 """)
 _AVOID = Cue("""
     avoid*, anti, antipref*, different group, different team, another group, another team, distract*, poorly
     argue*, exclu*, apart, separate*, away from, veto, blacklist*, dislike*, uncomfortable, clash*, unwanted
     vermeid*, ungern, évit*, evit*, vermijd*, undvik*, unik*, istemedi*, istemez*, istemiyor*, избе*
-    たくない, 避け, 避免, 피하, incompatib*, separ*
+    たくない, 避け, 避免, 피하, incompatib*, separ*, object, objection*, refus*, hate, unhappy, dread*
+    bother*, upset, annoy*, unwilling, reluctant, hesitant, unsafe, steer clear
 """)
 _AVOID_HINTS = Cue("""
     bad, negative, issue*, concern*, hard to, hard time, conflict*, difficult*, trouble, struggle*, problem*
-    tension, schlecht*, mauvais*, conflit*, konflikt*, mala, conflicto*, conflito*, block*
+    tension, schlecht*, mauvais*, conflit*, konflikt*, mala, conflicto*, conflito*, block*, worst, worried
+    nervous, drama, awkward, challenging, fallen out, falling out
 """)
 FREE, WANT, AVOID = _FREE | _FREE_HINTS, _WANT | _WANT_HINTS, _AVOID | _AVOID_HINTS
 
@@ -71,6 +75,7 @@ _ASIDE = Cue("""
 _CLAUSE = re.compile(
     r"[.?!:;()\[\]—–。？！（）]|\s-\s"
     r"|\b(?:i\.e|e\.g|but|so that|even if|because|due to|such as|wegen|à cause)\b"
+    r"|,(?= (?:who|which|when)\b)"
 )
 _OR = re.compile(r"\b(?:or|oder|ou|eller)\b|/")
 _NEUTRAL_TITLE = Cue("""

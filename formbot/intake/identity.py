@@ -21,13 +21,15 @@ _OWN = Cue("""
     your e mail, your id, your student
 """)
 _NOT_STUDENTS = Cue("""
-    points possible, test student, student test, totals, sum, mean, count, grand total, class average
-    overall average, average, points, date, total
+    points possible, test student, student test, totals, grand total, class average, overall average
+    average, total
 """)
+_MAYBE_NAMES = Cue("sum, mean, count, points, date")  # students, if they have an id
 _OTHERS = Cue("""
     teammate*, team mate*, team member*, group member*, partner*, classmate*, friend*, work with, anyone
     someone, people, students, avoid, peer*, *partner, compañer*, colega*, coéquipier*, binôme, compagn*
 """)
+_ANOTHERS_EMAIL = re.compile(r"\b(?:advis[eo]r|supervisor|mentor|sponsor|parent|guardian)(?: ?s)? e ?mail")
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,14 @@ class Record:
 
 
 def is_filler(record: Record) -> bool:
-    """Whether a row is one that exports add: "Points Possible", "Total", Canvas's test student."""
-    return not (record.time or record.emails) and _NOT_STUDENTS.equals(record.name or "".join(record.ids[:1]))
+    """Whether a row is one that exports add: "Points Possible", "Total", an LMS's test student."""
+    if "_previewuser" in record.name.lower():
+        return True
+    label = record.name or "".join(record.ids[:1])
+    is_label = _NOT_STUDENTS.equals(label) or (
+        _MAYBE_NAMES.equals(label) and not (record.name and record.ids)
+    )
+    return is_label and not (record.time or record.emails)
 
 
 def detect_identity(columns: Sequence[Column]) -> dict[int, Guess]:
@@ -97,6 +105,7 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
         return None
     if column.share(email_key) > 0.6 or (not column.answers and words.EMAIL.within(question)):
         someone_else = words.OTHER_NAME.within(question) and not words.EMAIL.within(question)
+        someone_else |= bool(_ANOTHERS_EMAIL.search(fold(question)))
         asks_for_others = words.TEAMMATE.within(question) and not words.EMAIL.within(question)
         repeats = column.answered > 8 and not column.is_distinct
         return None if someone_else or asks_for_others or repeats else Use.EMAIL
@@ -178,14 +187,13 @@ def read_records(
     bare = {cell: _bare(cell) for column in others for cell in set(column.cells)}
     records = []
     for row in range(len(table.rows)):
-        name = " ".join(cells(row, Use.NAME)[:1] or cells(row, Use.FIRST_NAME, Use.LAST_NAME))
-        name = " ".join(name.split())
+        parts = cells(row, Use.NAME)[:1] or cells(row, Use.FIRST_NAME, Use.LAST_NAME)
         typed = [cell for cell in cells(row, Use.ID) if not is_placeholder(cell)]
         answers = [bare[cell] for column in others if (cell := column.cells[row])]
         records.append(
             Record(
                 place=table.place(row, 0),
-                name="" if words.NO_ANSWER.equals(name) or not fold(name) else name,
+                name=" ".join(" ".join(parts).split()) if any(map(_is_name, parts)) else "",
                 emails=tuple(cell for cell in cells(row, Use.EMAIL) if email_key(cell)),
                 ids=tuple(typed),
                 section=next(iter(cells(row, Use.SECTION)), ""),
@@ -196,6 +204,10 @@ def read_records(
             )
         )
     return records
+
+
+def _is_name(text: str) -> bool:
+    return text in ("Nan", "Na", "Nil", "Null") or bool(fold(text) and not words.NO_ANSWER.equals(text))
 
 
 def _bare(cell: str) -> str:

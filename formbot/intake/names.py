@@ -29,7 +29,7 @@ class Match:
 
 def is_placeholder(text: str) -> bool:
     """Whether text stands in for an identifier: "N/A", "none", "?" or "0000"."""
-    if len(text) == 2 and text.isupper() and text != "NA":  # initials, such as "NO"
+    if text == "Nan" or (len(text) == 2 and text.isupper() and text != "NA"):  # a name, or initials: "NO"
         return False
     bare = fold(text)
     return not bare.strip("0x ") or words.NO_ANSWER.equals(text) or words.NOTHING.equals(text)
@@ -102,6 +102,12 @@ class Directory:
         found = found or self._names.get(name_key(text))
         return _match(found, exact=True) if found else None
 
+    def is_handle(self, text: str) -> bool:
+        """Whether the text is an id, an email or the start of one, and no part of a name."""
+        return loose_key(email_key(text) or id_key(text)) in self._loose_handles and (
+            fold(text) not in self._by_word
+        )
+
     def _mailbox(self, index: int) -> str:
         return self._addresses[index].partition("@")[0]
 
@@ -126,10 +132,11 @@ class Directory:
         forms = {}
         for index in pool:
             name = self._words_of(index)
-            for n, form in enumerate((name, name[-1:] + name[:-1], name[:1] + name[1:][-1:])):
+            orders = (name, name[-1:] + name[:-1], name[1:] + name[:1], name[:1] + name[1:][-1:])
+            for n, form in enumerate(orders):
                 forms[index, n] = "".join(form)
         text = "".join(typed)
-        near = process.extract(text, forms, scorer=OSA.distance, score_cutoff=len(text) * 2 // 5, limit=12)
+        near = process.extract(text, forms, scorer=OSA.distance, score_cutoff=len(text) * 2 // 5, limit=16)
         distances: dict[int, float] = {}
         for _, distance, (index, _) in near:
             distances.setdefault(index, distance)

@@ -42,7 +42,6 @@ def split_options(answers: Mapping[str, int]) -> dict[str, tuple[str, ...]]:
     capitalised = all(not parts[0][0].islower() for parts in cut.values() if parts)
 
     def is_one_option(left: str, right: str) -> bool:
-
         if capitalised and right.split()[0].islower() and spelling(right) not in starts:
             return True
         left, right = spelling(left), spelling(right)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import combinations
 
 from rapidfuzz import fuzz
 
@@ -95,9 +96,16 @@ def _enrol(responders: list[Person], enrolled: list[Person], collected: bool) ->
     def by_name(person: Person) -> set[str]:
         return person.names
 
+    def by_short_name(person: Person) -> set[str]:
+        """A roster has the middle names and second surnames that students leave out."""
+        if not person.enrolments:
+            return person.names
+        names = [name.split()[:6] for name in person.names]
+        return {" ".join(part) for name in names for size in (2, 3) for part in combinations(name, size)}
+
     if not enrolled:
         return
-    stages = (of_kind("email:"), of_kind("id:"), loosely, by_name)
+    stages = (of_kind("email:"), of_kind("id:"), loosely, by_name, by_short_name)
     for keys, listed in [(keys, _index(enrolled, keys)) for keys in stages]:
         claims: dict[Person, list[Person]] = defaultdict(list)
         for responder in filter(None, responders):
@@ -105,7 +113,8 @@ def _enrol(responders: list[Person], enrolled: list[Person], collected: bool) ->
             if len(found) == 1:
                 claims[found.pop()].append(responder)
         for person, claimants in claims.items():
-            if keys is by_name and any(c.handles for c in claimants) and (person.responses or claimants[1:]):
+            is_weak = keys is by_short_name or (keys is by_name and any(c.handles for c in claimants))
+            if is_weak and (person.responses or claimants[1:]):
                 continue  # namesakes, for all that anyone can tell
             for responder in sorted(claimants, key=lambda c: not _names_agree(person, c)):
                 sure = keys is stages[0] or (keys is stages[1] and not person.responses and not claimants[1:])

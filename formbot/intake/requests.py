@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from formbot.errors import Finding, Severity
 from formbot.intake import words
 from formbot.intake.classroom import Student, Use
 from formbot.intake.columns import Column, Respondents, shorten
 from formbot.intake.cues import NOT, Cue
+from formbot.intake.direction import PEOPLE
 from formbot.intake.names import Directory, Match, described, is_placeholder
 from formbot.words import counted, listed
 
@@ -92,19 +94,33 @@ def _named(cell: str, directory: Directory, use: Use) -> Iterator[tuple[str, Mat
     turned = False  # "anyone but Ann" must not become a request for Ann
     while pieces:
         piece = pieces.pop(0)
+        if len(handles := piece.split()) > 1 and all(map(directory.is_handle, handles)):
+            piece, pieces = handles[0], handles[1:] + pieces
         match = directory.find(piece)
         if not match.exact and pieces and (both := _last_and_first(piece, pieces[0], directory)):
             piece, match = f"{piece}, {pieces.pop(0)}", both
         is_one_name = match.exact and piece.count("@") < 2
-        if not is_one_name and is_placeholder(piece):
+        if not is_one_name and (is_placeholder(piece) or words.YES.equals(piece)):
             continue
         found = [(piece, match)]
         if not is_one_name and (match.index is None or piece.count("@") > 1):
             found = list(_within_sentence(piece, directory)) or found
         turned |= use is Use.WANTS and _BUT.within(piece) and not _is_named(piece, directory)
+        # Nor must "nobody, and I would love to work with Ann" become a request to avoid her.
+        is_praise = use is Use.AVOIDS and _is_wish(piece, found)
         for text, match in found:
             if match.candidates or not (NOT.within(piece) or words.NOTHING.within(piece)):
-                yield (piece, Match(None, False)) if turned else (text, match)
+                yield (piece, Match(None, False)) if turned or is_praise else (text, match)
+
+
+def _is_wish(sentence: str, found: Sequence[tuple[str, Match]]) -> bool:
+    for name, _ in found:  # who may be called Hope
+        sentence = sentence.replace(name, "")
+    return PEOPLE.towards.within(sentence) and PEOPLE.of(sentence) is True
+
+
+def _is_capitalised(word: str) -> bool:
+    return len(word) > 1 and word[0].isupper()
 
 
 def _is_named(piece: str, directory: Directory) -> bool:
@@ -127,11 +143,12 @@ def _within_sentence(text: str, directory: Directory) -> Iterator[tuple[str, Mat
         for size in range(min(4, len(tokens)), 0, -1):
             window = " ".join(tokens[:size])
             could_be_a_word = size == 1 and len(window) < 4 and not (window.isupper() and len(window) > 1)
-            if (
-                not could_be_a_word
-                and not ("@" in window and size > 1)
-                and (match := directory.find_exactly(window))
-            ):
+            if could_be_a_word or ("@" in window and size > 1):
+                continue
+            # Just two capitalised words may be a misspelt name.
+            looks_like_a_name = size == len(list(takewhile(_is_capitalised, tokens))) == 2
+            match = directory.find(window) if looks_like_a_name else directory.find_exactly(window)
+            if match and (match.exact or match.index is not None):
                 yield window, match
                 break
         del tokens[:size]

@@ -10,7 +10,8 @@ from formbot.intake.columns import read_columns
 from formbot.intake.cues import Cue
 from formbot.intake.identity import Record, detect_identity, is_filler
 from formbot.intake.names import email_key, is_placeholder
-from formbot.intake.sections import is_section_title
+from formbot.intake.options import pieces
+from formbot.intake.sections import SECTION_NAME, is_section_title
 from formbot.intake.table import EMAIL, HEADER_SEARCH, Table, fold, read_table
 from formbot.workbook.base import Tab
 
@@ -31,6 +32,7 @@ _HEADER_WORDS = words.NAME | words.FIRST_NAME | words.LAST_NAME | words.EMAIL | 
 _STAFF = Cue("""
     teacher*, instructor*, ta, teaching assistant, tutor, observer, designer, grader, manager
 """)
+_OUT = Cue("dropped, withdrawn, withdrew, deleted, waitlist*, wait list*, not enrolled, unenrolled")
 
 
 def read_roster(tab: Tab) -> list[Record]:
@@ -62,6 +64,8 @@ def _exported(table: Table) -> list[Record]:
     names = parts if len(parts) == 2 else whole or parts
     sections = [c.index for c in columns if is_section_title(c.header)]
     role = table.find("Role", "Roles")
+    status = table.find("Status", "Enrollment status", "Enrolment status", "Registration status")
+    groups = _section_groups(table)
     if not (ids or emails or names):
         names = [c.index for c in columns[:1] if _HEADER_WORDS.within(c.header)]
     return [
@@ -70,12 +74,20 @@ def _exported(table: Table) -> list[Record]:
             name=" ".join(" ".join(row[index] for index in names).split()),
             emails=tuple(row[index] for index in emails if email_key(row[index])),
             ids=tuple(row[i] for i in ids if not is_placeholder(row[i]) and "@" not in row[i]),
-            section=row[sections[0]] if sections else "",
+            section=row[sections[0]] if sections else groups[n],
             roster=dict(zip(table.header, row, strict=True)),
         )
         for n, row in enumerate(table.rows)
-        if role is None or not _STAFF.within(row[role])
+        if (role is None or not _STAFF.within(row[role])) and (status is None or not _OUT.within(row[status]))
     ]
+
+
+def _section_groups(table: Table) -> list[str]:
+    """Moodle's Groups holds sections and earlier teams alike, so only "Lab A" and its kind count."""
+    index = table.find("Groups", "Group")
+    cells = [""] * len(table.rows) if index is None else table.column(index)
+    found = [next(filter(SECTION_NAME.fullmatch, pieces(cell)), "") for cell in cells]
+    return found if 2 * sum(map(bool, found)) > len(found) else [""] * len(found)
 
 
 def _plain(tab: Tab) -> list[Record]:

@@ -1,6 +1,8 @@
 """Answers that have an order: numbers, "4 - Good", worded levels, ranges and letter grades."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -19,38 +21,24 @@ MOST = 0.8  # of the answers must fit, and the rest are reported
 _N = r"\d{1,6}(?:[.,]\d{1,4})?"
 _LABELLED = re.compile(r"\(?(\d\d?)\s*[-–—=:.)(]\s*([^\d\s].*)|(\D+?)\s*[-–(=:]\s*(\d\d?)\)?", re.S)
 _OUT_OF = re.compile(rf"({_N})\s*(?:/|out of|of)\s*{_N}")
+_ROUGHLY = re.compile(
+    rf"(?:~|about|around|approx\w*\.?|roughly|maybe|ca\.)? ?({_N}) ?(?:-?ish|\?+|\([^\d()]*\))?", re.I
+)
+_TOP_STATED = re.compile(r"\bout of (\d{1,3})\b")
 _STATED = re.compile(
     r"(?<![\d.])([01])\s*(?:\([^()]*\)\s*)?(?:[-–—~〜]|to|bis|a|à|al|tot|till|do|до)\s*(\d{1,3})\b"
 )
 _ANCHOR = re.compile(r"(?<![\w.])(\d{1,3})(?![\w.])[\s=:(–-]*([^\d,;)]*)")
+_ANCHOR_AFTER = re.compile(r"\b(?:from|to) ([^\d,;()]{1,40})\((\d\d?)\)")  # "from best (1) to worst (5)"
 _BELOW = Cue("""
     less, fewer, under, below, up to, at most, lower, weniger, unter, moins, menos, meno, minder, менее
 """)
 _ABOVE = Cue("""
     more, over, above, at least, higher, mehr, über, plus, más, mais, più, meer, более, 以上
 """)
-_LETTERS = (
-    "f",
-    "e",
-    "d-",
-    "d",
-    "d+",
-    "c-",
-    "c",
-    "c+",
-    "b-",
-    "b",
-    "b+",
-    "a-",
-    "a",
-    "a+",
-    "a1",
-    "a2",
-    "b1",
-    "b2",
-    "c1",
-    "c2",
-)  # and language levels
+_GRADES = "f e d- d d+ c- c c+ b- b b+ a- a a+ a1 a2 b1 b2 c1 c2"  # and language levels
+_LETTERS = {letter: n for n, letter in enumerate(_GRADES.split())}
+_SCHOOL_MARKS = Cue("schulnote*")
 
 
 @dataclass(frozen=True)
@@ -62,12 +50,15 @@ class Scale:
 
 
 def number_in(answer: str) -> float | None:
-    """The number in "4", "4 - Good", "Good (4)" or "4/5"."""
+    """The number in "4", "4 - Good", "Good (4)", "4/5", "about 4" or four stars."""
     if (number := parse_number(answer)) is not None or len(answer) > 300:
         return number
     if found := _LABELLED.fullmatch(answer):
         return float(found[1] or found[4])
-    return parse_number(found[1]) if (found := _OUT_OF.fullmatch(answer)) else None
+    if re.fullmatch("[★⭐☆\ufe0f]+", answer):
+        return answer.count("★") + answer.count("⭐")
+    found = _OUT_OF.fullmatch(answer) or _ROUGHLY.fullmatch(answer)
+    return parse_number(found[1]) if found else None
 
 
 def numbers_in(column: Column) -> dict[str, float]:
@@ -80,6 +71,9 @@ def numbers_in(column: Column) -> dict[str, float]:
 def anchors(column: Column) -> dict[float, str]:
     """What the question or its options say that numbers mean: {1: "not at all", 5: "expert"}."""
     found = {float(number): text for number, text in _ANCHOR.findall(column.stem[:600])}
+    found |= {float(number): text for text, number in _ANCHOR_AFTER.findall(column.stem[:600])}
+    if not found and _SCHOOL_MARKS.within(column.stem):
+        found = {1: "ausgezeichnet", 6: "ungenügend"}
     for answer in list(column.answers)[:20]:
         if labelled := _LABELLED.fullmatch(answer[:300]):
             found[float(labelled[1] or labelled[4])] = labelled[2] or labelled[3]
@@ -91,14 +85,19 @@ def high_is_more(column: Column) -> bool | None:
     known = sorted((n, at) for n, text in anchors(column).items() if (at := level(text)) is not None)
     if len(known) > 1 and known[0][1] != known[-1][1]:
         return known[0][1] < known[-1][1]
-    if len(known) == 1 and abs(known[0][1] - 0.5) > 0.3:
-        return (known[0][0] > 1) == (known[0][1] > 0.5)
+    if len(known) == 1:
+        number, at = known[0]
+        # "Basic" may well be 2 on a rising scale, but not 5.
+        if abs(at - 0.5) > 0.3 or (abs(at - 0.5) >= 0.25 and number >= 5):
+            return (number > 1) == (at > 0.5)
     return None
 
 
 def _stated_ends(column: Column) -> tuple[int, int] | None:
     if (found := _STATED.search(column.stem[:600])) and int(found[2]) > 1:
         return int(found[1]), int(found[2])
+    if found := _TOP_STATED.search(column.stem[:600]):
+        return (0, int(found[1])) if int(found[1]) > 7 or "0" in column.answers else (1, int(found[1]))
     said = anchors(column)
     if len(said) > 1 and min(said) <= 1 and 3 <= max(said) <= 10:
         top_is_an_end = abs((0.5 if (at := level(said[max(said)])) is None else at) - 0.5) >= 0.25
@@ -186,12 +185,13 @@ def _ranges(column: Column) -> Scale | None:
     if len(column.answers) > 40:
         return None
     if any(cue.within(column.header) for cue in (words.GPA, words.GRADE, words.LEVEL)):
-        letters = {a: _LETTERS.index(a.lower()) for a in column.answers if a.lower() in _LETTERS}
+        letters = {a: _LETTERS[a.lower()] for a in column.answers if a.lower() in _LETTERS}
         if column.share(letters.__contains__) >= MOST:
             return _ranked(letters)
     keys = {answer: key for answer in column.answers if (key := _range_key(answer)) is not None}
     if keys:
-        keys |= {answer: -1 for answer in column.answers if answer not in keys and level(answer) == 0}
+        ends = {0.0: -math.inf, 1.0: math.inf}  # "Never" and "Whatever it takes"
+        keys |= {a: ends[at] for a in column.answers if a not in keys and (at := level(a)) in ends}
     return _ranked(keys) if column.share(keys.__contains__) >= MOST else None
 
 
@@ -206,7 +206,9 @@ def _worded(column: Column) -> Scale | None:
         return None
     # In "Beginner: I have never led a project", the name of the level outweighs its description.
     names = {answer: re.split(r"\s[-–—(]|[:,]", answer)[0] for answer in column.answers}
-    levels = {a: level(name) if level(name) is not None else level(a) for a, name in names.items()}
+    shared = {name for name, n in Counter(names.values()).items() if n > 1}  # "Yes, a little", "Yes, a lot"
+    readings = {a: (a, name) if name in shared else (name, a) for a, name in names.items()}
+    levels = {a: level(rest) if level(best) is None else level(best) for a, (best, rest) in readings.items()}
     # In a sentence, "regularly" or "well" is a level only if the question asks for one.
     most_words = 25 if words.SKILL.within(column.question) or words.LEVEL.within(column.question) else 5
     positions = {a: at for a, at in levels.items() if at is not None and len(names[a].split()) <= most_words}

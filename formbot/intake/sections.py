@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from formbot.intake import words
 from formbot.intake.columns import Column
+from formbot.intake.cues import words_of
 from formbot.intake.people import Person
 from formbot.intake.table import plain
 
@@ -13,10 +14,17 @@ _FILLER = frozenset(
     ("section", "sect", "sec", "lab", "group", "tutorial", "period", "gruppe", "groupe", "grupo")
 )
 _ORDINAL_ENDS = frozenset(("st", "nd", "rd", "th"))
+SECTION_NAME = re.compile(r"(?:section|lab|tutorial|period|recitation|seminar) #?\w{1,3}\b.{0,40}", re.I)
+_TAUGHT = "(?:class|lab|lecture|seminar|studio|session|discussion|practical|clinical)"
+_ATTENDED = re.compile(
+    rf"\b{_TAUGHT} (?:\w+ )?(?:do you attend|are you (?:in|attending|assigned|signed up))\b"
+    rf"|^(?:when|(?:what|which) (?:day|time)) is your (?:\w+ )?{_TAUGHT}$"
+)
 
 
 def is_section_title(header: str) -> bool:
-    return words.SECTION.within(header) or words.SECTION_ALONE.equals(header)
+    is_named = words.SECTION.within(header) or words.SECTION_ALONE.equals(header)
+    return is_named or bool(_ATTENDED.search(words_of(header)))
 
 
 def section_key(text: str) -> str:

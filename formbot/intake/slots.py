@@ -14,8 +14,8 @@ from formbot.intake.scales import number_in
 from formbot.intake.times import Slot, Time, Week, When
 
 _GRUDGING = Cue("""
-    not preferred, not ideal, if need*, if necessary, if i must, maybe, possibly, sometimes, vielleicht
-    notfalls, peut-être, si besoin, tal vez, quizás, talvez, forse, misschien
+    not preferred, not ideal, if need*, if necessary, maybe, possibly, sometimes, vielleicht, notfalls
+    peut-être, si besoin, tal vez, quizás, talvez, forse, misschien, if i, only if, in a pinch, at a push
 """)
 
 _CLOCK_WORDS = Cue("""
@@ -23,10 +23,12 @@ _CLOCK_WORDS = Cue("""
 """)
 _HABITUAL = Cue("""
     productive, morning person, night owl, do you work best, like to work, focus, concentrate
+    evening person, night person
 """)
 _OTHER_EVENT = Cue("""
     to present, presentation*, office hour*, exam, midterm, quiz, interview*, review session
 """)
+_TAKEN = Cue("class, work, lab, lecture, job, practice, clinical")
 _TEAM = Cue("team*, group*")
 WEEKEND = (5, 6)
 _MEETING = Cue("availab*, meet*, free")
@@ -49,11 +51,13 @@ class Ticks:
 
 def _says_free(answer: str) -> bool | None:
     """The meaning of an answer such as "Conflict", which does not depend on the question."""
+    if _TAKEN.equals(answer):
+        return False
     return True if _GRUDGING.within(answer) else TIMES.of(answer)
 
 
 def _says_yes(answer: str) -> bool | None:
-    if words.YES.equals(answer) or answer in _TICKS:
+    if words.YES.equals(answer.removesuffix(" please")) or answer in _TICKS:
         return True
     return False if words.NO.equals(answer) or words.NOTHING.equals(answer) or answer in _CROSSES else None
 

@@ -10,12 +10,15 @@ from formbot.intake.cues import NOT, UNSPACED, Cue
 from formbot.intake.levels import level
 from formbot.intake.options import pieces
 from formbot.intake.table import fold, plain
+from formbot.intake.words import FIRST_PERSON
 
 DAY = 24 * 60
 DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 LANGUAGES = "de fr es pt it nl sv da nb fi pl cs ro hu tr el ru uk ar he id vi th ja ko zh zh_Hant ca"
 _SHORT_DAYS = {"tues": (1,), "weds": (2,), "thur": (3,), "thurs": (3,), "mwf": (0, 2, 4), "tth": (1, 3)}
 _LETTER_DAYS = {"m": 0, "t": 1, "tu": 1, "w": 2, "th": 3, "r": 3, "f": 4, "sa": 5, "su": 6}
+_LETTER = re.compile("T[HhUu]|S[au]|[MTWRF]")
+_LETTERS_THEN_TIME = re.compile(rf"\b(?:(?:{_LETTER.pattern})/?){{1,7}}(?= \d)")  # "MW 3-5", "T/Th 9am"
 _WEEKEND = Cue("""
     weekend*, week end*, wochenende*, fin de semana, fines de semana, fim de semana, fins de semana
     fine settimana, helg*, выходн*, 週末, 周末, 주말
@@ -66,6 +69,7 @@ _PERIODS = (
 _CLOCK = r"(\d\d?)(?:[:.h](\d\d)(?::00)?)?\s*(?:([ap])\.? ?m\b\.?|(uhr\b|h\b|u\b|hs\b|時|时|点|시))?"
 _TO = r"\s*(?:[-–—~〜]|to|until|till|bis|a|as|ate|tot|alle|do)\s*"
 _SPAN = re.compile(rf"(?<![\d:.]){_CLOCK}(?:{_TO}{_CLOCK})?(?!\d)")
+_FOUR_DIGITS = re.compile(rf"\b([012]\d)([0-5][05]){_TO}([012]\d)([0-5][05])\b")  # "0900-1100"
 _DATES = re.compile(
     r"\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)\b"
     r"|\b(?:jan|feb|march|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?\b(?![:-])"
@@ -159,6 +163,8 @@ class Week:
         # Alone, "Sun" is as likely a name.
         self._days = (short if score(language) > 1 else {}) | self._full
         self._letters = _LETTER_DAYS if {"m", "w", "f"} <= tokens and tokens & {"th", "r"} else {}
+        # Only in English is there a W, and only there is M sure to be Monday.
+        self._has_letter_runs = any("W" in run for run in _LETTERS_THEN_TIME.findall(written))
         # Beside "4-6", "6-8" is in the evening; beside "16-18", it is not.
         is_twelve_hour = re.search(r"\b[45]-[67]\b", written) and not re.search(r"\b1[3-9]-[12]\d", written)
         self._first_hour = 8 if is_twelve_hour else 6
@@ -182,6 +188,8 @@ class Week:
                 days += [(days[-1] + n) % 7 for n in range(1, (named[0] - days[-1]) % 7)]
             days += named
             end = found.end()
+        if not days and self._has_letter_runs and (run := _LETTERS_THEN_TIME.match(text)):
+            days = [_LETTER_DAYS[letter.lower()] for letter in _LETTER.findall(run[0])]
         rest = pattern.sub(" ", lower)
         rest = {"am": "morning", "pm": "afternoon"}.get(fold(rest), rest)
         days = days or [*range(5)] * _WEEKDAYS.within(text) + [5, 6] * _WEEKEND.within(text)
@@ -204,9 +212,12 @@ class Week:
         found: list[Slot] = []
         lone_days: list[int] = []  # "Monday, 10-12" is one option
         last_days: tuple[int, ...] = ()
-        for piece in pieces(cell):
+        for piece in (options := pieces(cell)):
             when = self.when(piece, bare_hours or bool(lone_days or last_days))
-            if when and NOT.within(piece) and " " in piece and "(" not in piece:
+            if not when.days and FIRST_PERSON.within(piece) and not FIRST_PERSON.within(options[0]):
+                continue  # typed under "Other": "I work nights"
+            # The T of "T 10-12" is no "n't".
+            if when and NOT.within(_LETTERS_THEN_TIME.sub("", piece)) and " " in piece and "(" not in piece:
                 return None
             if when.days and not when.times:
                 lone_days += when.days
@@ -227,6 +238,8 @@ def _clock_times(text: str, bare_hours: bool, first_hour: int) -> Iterator[Time]
     if _DURATION.within(text) and ":" not in text:
         return
     text = re.sub(r"(?:12 ?)?\bnoon\b", "12pm", re.sub(r"(?:12 ?)?\bmidnight\b", "12am", text))
+    if bare_hours:
+        text = _FOUR_DIGITS.sub(r"\1:\2-\3:\4", text)
     for found in _SPAN.finditer(text):
         hour, minute, half, unit, hour2, minute2, half2, unit2 = found.groups()
         marked = any((minute, half, unit, minute2, half2, unit2))

@@ -1,5 +1,7 @@
 """Answers as numbers: skills, habits, GPA and meeting mode."""
 
+from collections import Counter
+
 import numpy as np
 
 from formbot.arrays import Indices
@@ -21,9 +23,7 @@ def scale_trait(question: Question, column: Column, who: Respondents, scale: Sca
 def option_trait(question: Question, column: Column, who: Respondents) -> Trait:
     cells = who.cells(column)
     split = split_options(column.answers)
-    given: dict[str, int] = {}
-    for cell in filter(split.__contains__, cells):
-        given[cell] = given.get(cell, 0) + 1
+    given = Counter(cell for cell in cells if cell in split)
     counts = option_counts(given, {answer: split[answer] for answer in given})
     several = sum(n for answer, n in given.items() if len(split[answer]) > 1)
     # A rare comma is in someone's "Other" text, not between two ticks.

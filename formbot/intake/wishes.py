@@ -18,13 +18,7 @@ from formbot.intake.ordinals import place_in, rank_asked
 from formbot.intake.scales import Scale, number_in
 from formbot.intake.table import parse_number
 from formbot.limits import MAX_PROJECTS
-from formbot.words import listed
-
-
-def _natural(text: str) -> list[tuple[int, str]]:
-    """A sort key that puts "Project 2" before "Project 10"."""
-    parts = re.findall(r"(\d{0,9})(\D*)", text.casefold())
-    return [(int(number or -1), rest) for number, rest in parts]
+from formbot.words import listed, natural
 
 
 def _key(name: str) -> str:
@@ -173,7 +167,7 @@ def _by_choice(
     known = _Projects(
         projects, Counter(cell for column in cells for cell in column if cell), columns[0].place
     )
-    given: Given = {name: {} for name in sorted({n for ns in known.named.values() for n in ns}, key=_natural)}
+    given: Given = {name: {} for name in sorted({n for ns in known.named.values() for n in ns}, key=natural)}
     ranks = [rank_asked(column) for column in columns]
     for position, column_cells in enumerate(cells):
         rank = (ranks[position] if all(ranks) else None) or position + 1

@@ -75,7 +75,7 @@ SECTION = Cue("""
 """)
 SECTION_ALONE = Cue("""
     lab, class, stream, block, hour, homeroom, shift, campus, klasse, classe, clase, klas, kelas, sec, turno
-    kurs
+    kurs, discussion, studio, seminar, lecture, practical, crn
 """)
 SENSITIVE = Cue("""
     gender*, sex, sexual*, of color, of colour, learning difference*, marginali*, second language
@@ -91,7 +91,7 @@ SENSITIVE = Cue("""
     etnia, raza, edad, nacionalidad, gênero, pronomes, raça, deficiência, idade, genere, sesso, pronomi
     disabilità, età, geslacht, leeftijd, kön, kjønn, køn, płeć, cinsiyet*, kelamin, пол, возраст
     национальность, 性別, 性别, 年齢, 年龄, 国籍, 民族, 宗教, 성별, 국적, 종교, autodeclara*, tiers temps
-    nachteilsausgleich
+    nachteilsausgleich, overseas student*, domestic student*
 """)
 SENSITIVE_ANSWER = Cue("""
     male, female, man, woman, non-binary, nonbinary, she/her, he/him, they/them, asian, black, white, latino
@@ -114,7 +114,7 @@ TEAMMATE = Cue("""
     someone, somebody, who, whom, people, peer*, friend*, work with, working with, paired, grouped, students
     colleague*, jemand*, wem, *partner, *partnerin, kommiliton*, qui, quelqu'un, coéquipier*, camarade*
     binôme, quién*, alguien, compañer*, quem, alguém, colega*, chi, qualcuno, compagn*, wie, iemand, vem
-    någon, kim, kimle, kiminle, кем, 一緒, 組みたい, 組みたくない, 队友, 同学, 同组, 팀원, 친구
+    någon, kim, kimle, kiminle, кем, 一緒, 組みたい, 組みたくない, 队友, 同学, 同组, 팀원, 친구, me with
 """)
 
 # Time
@@ -130,9 +130,9 @@ LOCAL_TIME = Cue("""
     現地時間, 当地时间
 """)
 HOW_MANY = Cue("""
-    how many, how much time, how long, how much, number of, years, hours per, hours a, hours each
-    weekly hours, per week, wie viele, stunden pro, combien, cuánt*, quant*, hoeveel, hur många, ile, kaç
-    сколько, 何時間, 多少, 몇, wie viel
+    how many, how much time, how long, number of, years, hours per, hours a, hours each, weekly hours
+    per week, wie viele, stunden pro, combien, hoeveel, hur många, ile, kaç, сколько, 何時間, 多少, 몇
+    cuántas, cuántos, cuánto tiempo, quantas, quantos, quante, quanti, quanto tempo, wie viel zeit
 """)
 IN_PERSON = Cue("""
     in person, inperson, face to face, f2f, on campus, on site, onsite, offline, physical*, präsenz, vor ort
@@ -200,11 +200,10 @@ SKILL = Cue("""
     deneyim*, kemampuan, pengalaman, навык*, опыт*, владе*, スキル, 経験, 得意, 能力, 技能, 经验, 熟练, 水平
     실력, 경험, 능력, 숙련, schätzt du dich, schätzen sie sich, selbsteinschätzung, beherrsch*
     auto évaluation, se te da, se te dan, sabe, sabes, autoevalua*, autoavalia*, conosci, padronanza
-    autovaluta*, hur bra, osaami*, умеете, できますか, 使えますか, 掌握, 擅长, hur van, 역량
+    autovaluta*, hur bra, osaami*, умеете, できますか, 使えますか, 掌握, 擅长, hur van, 역량, certification*
+    hold a, aisance, savvy, how creative
 """)
-LEVEL = Cue("""
-    level, can you, niveau, nivel, livello, nivå, poziom, seviye*, tingkat, уровень, レベル
-""")
+LEVEL = Cue("level, niveau, nivel, livello, nivå, poziom, seviye*, tingkat, уровень, レベル")
 FIRST_PERSON = Cue("i, my, me, ich, je, j, yo, eu, io, ik, jag, я, 私, 我")
 CRAFT = Cue("""
     planning, documentation, programm*, code, write, writer, presenter, present, spreadsheet*, budget*
@@ -214,19 +213,23 @@ CRAFT = Cue("""
     leadership, management, communication, testing, database*, electronics, modelling, modeling, editing
     accounting, marketing, finance, frontend, backend, programa*, schreiben, präsentieren, statistik
     estadística, estatística, redac*, rédac*, escrit*, diseño, datos, dados, données, daten*, gestão
-    gestión, gestion, プログラミング, 编程, 프로그래밍
+    gestión, gestion, プログラミング, 编程, 프로그래밍, front end, back end, full stack
 """)
 WEAKNESS = Cue("""
     weak*, struggl*, difficult*, hard to, hard for, challeng*, improve, lack, worr*, anxious, nervous
     need help, want to learn, like to learn, hope to learn, to develop, frustrat*, concern*, schwäche*
-    schwierig*, faible*, dificult*
+    schwierig*, faible*, dificult*, new are you, new to, intimidat*, rusty, hate, dislike, much help, scared
+    afraid, fear*, stress*, confus*, trouble, uncomfortable, unfamiliar, bad at, poor at, a beginner
+    a novice, i avoid, need support, need more, how hard is, how hard do you find, to gain, get better
+    least confident, least comfortable, least experience*, least familiar, this your first, is my first
 """)
 ROLE = Cue("""
     role*, lead, leader*, job do you, job would you, position, end up being, best describes you in
     facilitator, coordinator, organizer, organiser, captain, take charge, contribut*, strength*, bring to
     belbin, personality, mbti, rolle*, stärke*, rôle*, rol, papel, função, fortaleza*, lider*, ruolo, roll
     rola, роль, 役割, 角色, 역할, perfil, profil, coordinador*, coordenador*, koordinat*, coordinat*, 担当
-    *rol, *rolle, 组长, 組長, リーダー, 조장, лидер*
+    *rol, *rolle, 组长, 組長, リーダー, 조장, лидер*, introvert*, extrovert*, project manager, scrum master
+    product owner, disc, strongest subject, best subject
 """)
 MAJOR = Cue("""
     major, majors, degree, industry, sector, profession, academic background, professional background
@@ -248,7 +251,8 @@ HABIT = Cue("""
     comunica*, prazo*, ore, stile, scadenz*, obiettiv*, uur, werkstijl, voorkeur, timmar, godzin, styl, saat
     часов, стиль, дедлайн*, 進め方, スタイル, 締め切り, 何時間, 连络, 风格, 小时, 스타일, 방식, zeit pro
     welche note, fängst, mettez, mets, travaille*, travailler, trabajar, trabajas mejor, forma de trabaj*
-    trabalhar, lavorare, organiza*, empiezas, qué nota, betyg*
+    trabalhar, lavorare, organiza*, empiezas, qué nota, betyg*, here to, hard worker, each week
+    evening person, morning person
 """)
 NOT_FOR_TEAMS = Cue("""
     comment*, anything else, question for, about this class, this class so, agreement, sign, laptop, own a

@@ -17,8 +17,8 @@ from formbot.workbook.files import read_file
 from tests.intake.forms import FORMS, fill
 from tests.intake.helpers import chosen, read
 
-# Nothing in these says what they are for.
-LEFT_UNUSED = {"Front end or back end?", "Is this your first hackathon?"}
+# "Yes" means less experience here, and formbot does not turn such a scale round.
+LEFT_UNUSED = {"Is this your first hackathon?"}
 
 
 @pytest.mark.parametrize("title", FORMS)
