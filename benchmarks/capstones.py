@@ -128,7 +128,8 @@ def main(arguments=()):
         print(f"  {name:14} gains {gain:.2f} points; {unhappy:.2f} students on a project rated 1 or 2")
     print("matchingproblems, CPU seconds" if options.peer else "matchingproblems: skipped without --peer")
     for shape in SHAPES if options.peer else ():
-        for objective in OBJECTIVES:
+        # The peer did not finish the largest class's first-choices in minutes.
+        for objective in OBJECTIVES[: 2 if shape == SHAPES[-1] else None]:
             same, ours, theirs = against_peer(options.peer, *shape, objective)
             verdict = "same optimum" if same else "DIFFERENT"
             print(f"  {shape[0]:5} x {shape[1]} {objective:14} {verdict}; {ours:.2f} against {theirs:.2f}")

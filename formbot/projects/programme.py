@@ -251,7 +251,8 @@ class Programme:
         model.minimise(rows, 100 * (1 - 2 * part[order]))
         if (solution := model.solve(FEW_NODES)).found:
             at = self._spread(order, solution.values[: len(order)].round())
-            self._settle(cost, flowing & (likely | (relaxed.reduced < 1)), at)
+            near = self._first(np.flatnonzero(flowing), relaxed.reduced, int(likely.sum()))
+            self._settle(cost, flowing & (likely | near), at)
 
     def _settle(self, cost: Floats, flowing: Bools, at: Floats) -> None:
         """The best flow, with the other variables fixed."""
