@@ -18,6 +18,11 @@ class KnownClass:
     credentials: str = ""
     demo: bool = False
 
+    def is_at(self, place: str) -> bool:
+        """Whether `place` is this class's source or workbook, however the path is spelt."""
+        own = {Path(path).resolve() for path in (self.source, self.out) if path}
+        return bool(place) and Path(place).resolve() in own
+
 
 def recall(folder: Path, topic: str) -> Any:
     with suppress(OSError, ValueError, KeyError, TypeError):
@@ -42,7 +47,7 @@ def known_classes() -> list[KnownClass]:
 
 def remember(run: KnownClass) -> None:
     # A new download that goes to the same workbook is the same class.
-    others = [k for k in known_classes() if k.source != run.source and not (k.out and k.out == run.out)]
+    others = [k for k in known_classes() if not (k.is_at(run.source) or k.is_at(run.out))]
     note(Path(), "classes", sorted((asdict(known) for known in (*others, run)), key=lambda k: k["source"]))
 
 

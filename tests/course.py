@@ -4,6 +4,8 @@ import csv
 import json
 from collections import defaultdict
 from contextlib import contextmanager
+from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 
 from openpyxl import load_workbook
@@ -30,6 +32,12 @@ def write_csv(path, rows):
 def read_csv(path):
     with Path(path).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file))
+
+
+@lru_cache(4)
+def _values(workbook, title):
+    sheet = load_workbook(BytesIO(workbook), read_only=True)[title]
+    return [[cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
 
 
 class Course:
@@ -113,8 +121,7 @@ class LocalCourse(Course):
         return load_workbook(self.out, read_only=True).sheetnames
 
     def values(self, title):
-        sheet = load_workbook(self.out, read_only=True)[title]
-        return [[cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
+        return _values(self.mark(), title)
 
     def formula(self, row, column):
         return self.values("Teams")[row][column]
@@ -148,6 +155,13 @@ class LocalCourse(Course):
     def delete_column(self, title, column):
         with self.opened() as book:
             book[title].delete_cols(column + 1)
+
+    def insert_column(self, title, cells):
+        """As the first column."""
+        with self.opened() as book:
+            book[title].insert_cols(1)
+            for row, text in enumerate(cells, 1):
+                book[title].cell(row, 1).value = text
 
     def sort(self, column, reverse=False):
         with self.opened() as book:

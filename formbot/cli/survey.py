@@ -27,14 +27,14 @@ def demo(
     Example: formbot demo
     """
     from formbot import api
-    from formbot.publish.files import write_csvs
+    from formbot.publish.files import write_csv
     from formbot.survey.demo import simulate
     from formbot.workbook.local import companion_path
 
     source = Path("formbot-demo-capstone.csv" if capstone else "formbot-demo.csv")
     if not source.exists():
         rows = simulate(DEMO_STUDENTS, projects=DEMO_PROJECTS if capstone else ())
-        write_csvs({source: rows}, "utf-8", dry_run=False)
+        write_csv(source, rows, "utf-8")
     with progress() as step:
         outcome = api.run(source, out=companion_path(source), progress=step)
     folder.remember(folder.KnownClass(str(source), outcome.link, demo=True))

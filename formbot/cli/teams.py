@@ -128,7 +128,7 @@ def which_class(
     else:
         spreadsheet = google_id(source)
         source = spreadsheet_url(spreadsheet) if spreadsheet else str(Path(source))
-        known = next((k for k in folder.known_classes() if k.source == source), folder.KnownClass(source))
+        known = next((k for k in folder.known_classes() if k.is_at(source)), folder.KnownClass(source))
     return folder.KnownClass(
         known.source, str(out or known.out), str(credentials or known.credentials), known.demo
     )

@@ -13,13 +13,23 @@ def match_rules(
     rows: Sequence[RuleRow], students: Sequence[Student], gone: Iterable[Student], projects: Sequence[str]
 ) -> tuple[list[Rule], list[Finding], list[Finding]]:
     """The rules, notes on them, and mistakes. A rule that names someone `gone` still binds the others."""
-    rows = [row for row in rows if row.kind in ("together", "apart", "pin")]
+    rows = [row for row in rows if row.kind in ("together", "apart", "pin") or row.value]
     if not rows:
         return [], [], []
     present, former = Directory(students), Directory(list(gone))
     by_fold = {fold(project): project for project in projects}
     rules, notes, mistakes = [], [], []
     for row in rows:
+        if row.value and row.kind != "pin":
+            problem = f'The rule "{row.kind}" takes no Value, and has "{row.value}".'
+            if present.find(row.value).exact:
+                mistakes.append(mistake(row.place, problem, "List them in Students, after a semicolon."))
+            else:
+                notes.append(
+                    Finding(row.place, problem, "Only a pin chooses the team.", "Ignored the Value.")
+                )
+        if row.kind not in ("together", "apart", "pin"):
+            continue
         found: list[int] = []
         for name in row.names:
             match = present.find(name)

@@ -35,10 +35,8 @@ def notices(situation: Situation, inputs: Inputs, decision: Decision) -> Iterato
         grown = f"The class has grown from {version.formed_for:,} to {size:,}"
         yield f"{grown}, so new teams may be better. {RERUN}"
     yield from decision.notices
-    waiting = []
-    if situation.command != "undo":
-        changed = situation.changed_since(version.settings, capstone=inputs.catalogue is not None)
-        waiting = [setting.title for setting in SHAPING if setting.name in changed]
+    changed = situation.changed_since(version.settings, capstone=inputs.catalogue is not None)
+    waiting = [setting.title for setting in SHAPING if setting.name in changed]
     if version.questions not in ("", situation.question_choices):
         waiting.append("the Questions tab")
     if inputs.catalogue and not any(team.project for team in version.teams):

@@ -35,7 +35,5 @@ def _in_common(path: Path, inputs: Inputs) -> int:
     with suppress(FormbotError):  # a file that only has such a name
         state = load(LocalWorkbook(None, path).read().marked(HISTORY))
         placed = state.current.team_of if state.current else {}
-        return sum(
-            key in placed for key in recognise(inputs.classroom.students, state.people, placed).values()
-        )
+        return sum(key in placed for key in recognise(inputs.classroom.students, state).values())
     return 0

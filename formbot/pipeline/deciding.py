@@ -1,5 +1,6 @@
 """Decide the teams: form them afresh, keep them, or bring back earlier ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from formbot.errors import Finding, FormbotError, Severity
@@ -60,8 +61,13 @@ def afresh(situation: Situation, inputs: Inputs, edits: Edits | None) -> Decisio
     pins = binding.hand_pins(old, students, inputs.rows, afresh=True)
     if situation.command == "new round":
         rounds, pins = [*rounds, old.team_of], []
-    rules = [*binding.name_teams(inputs.rules, old), *pins]
-    brief = _brief(inputs, rules, rounds, old)
+    brief = _brief(inputs, _rules(inputs, old), rounds, old)
+    if any(pin.team for pin in pins) and any(team.section for team in old.teams):
+        from formbot.teams.plan import plan
+
+        new = [team for section in plan(brief).sections for team in section.teams]
+        pins = binding.within_sections(pins, old.teams, new)
+    brief = replace(brief, rules=(*brief.rules, *pins))
     assignment = form_teams(brief, inputs.catalogue)
     blank = Version(
         [],
@@ -88,7 +94,7 @@ def afresh(situation: Situation, inputs: Inputs, edits: Edits | None) -> Decisio
 
 def keep(inputs: Inputs, edits: Edits) -> Decision:
     written = inputs.state.current or edits.version
-    decision = _repair(inputs, written, edits)
+    decision = _repair(inputs, written, edits, changes.sizes(edits.version))
     state = decision.state
     # Taking in a newcomer or a leaver cannot be undone, so alone it is not a step.
     reshuffled = any(why == changes.MOVED for *_, why in decision.moves)
@@ -102,7 +108,7 @@ def keep(inputs: Inputs, edits: Edits) -> Decision:
 def unchanged(inputs: Inputs, version: Version) -> Decision:
     team_of = changes.as_array(version.team_of, inputs.classroom.students)
     brief = _brief(inputs, [], inputs.state.rounds, version)
-    broken = binding.excuse(binding.name_teams(inputs.rules, version), version, inputs.classroom.students, ())
+    broken = binding.excuse(_rules(inputs, version), version, inputs.classroom.students, ())
     return Decision(
         brief,
         Assignment(tuple(version.teams), team_of, version.proven),
@@ -121,42 +127,57 @@ def undo(inputs: Inputs, edits: Edits | None) -> Decision:
         final=True,
         waiting=False,
     )
-    restored = replace(restored, moves=[])
-    decision = _repair(replace(inputs, state=state), restored, Edits(restored))
-    shown = {student.key: student.shown for student in inputs.classroom.students}
-    if edits and (lost := [f"{shown[k]} to {edits.version.team_name(k)}" for k in edits.moved if k in shown]):
-        problem = f"Since the last run you had moved {listed(lost, 100)}."
+    written = inputs.state.current or restored
+    current = changes.named_as(written, restored)
+    start = changes.with_newcomers(restored, current)
+    decision = _repair(replace(inputs, state=state), restored, Edits(start), changes.sizes(restored))
+    moves = changes.moves(current, current, decision.version)
+    if edits and (lost := list(_unsaved(inputs, written, edits))):
+        problem = f"Since the last run you had {listed(lost, 100)}."
         done = "Set that aside with the teams that were undone."
-        decision.findings.append(
-            Finding("Teams", problem, "Make the moves again if you want them.", done, Severity.FIX)
-        )
-    return decision
+        decision.findings.append(Finding("Teams", problem, "Do it again if you want it.", done, Severity.FIX))
+    return replace(decision, version=replace(decision.version, moves=moves), moves=moves)
+
+
+def _unsaved(inputs: Inputs, written: Version, edits: Edits) -> Iterator[str]:
+    edited = edits.version
+    for old, new in zip(written.teams, edited.teams, strict=False):
+        if old.name != new.name:
+            yield f"renamed {old.name} to {new.name}"
+    ticked = set(edited.pinned) - set(written.pinned)
+    for student in inputs.classroom.students:
+        if student.key in edits.moved or student.key in ticked:
+            verb = "moved" if student.key in edits.moved else "pinned"
+            yield f"{verb} {student.shown} to {edited.team_name(student.key)}"
+
+
+def _rules(inputs: Inputs, version: Version) -> list[Rule]:
+    return binding.name_teams(inputs.rules, version, inputs.state.given_names)
 
 
 def _as_left(inputs: Inputs, edits: Edits) -> Version:
     """The edited teams, for undo: with the rules that the edits broke already excused."""
-    names = {team.name for team in edits.version.teams}
-    rules = [r for r in binding.name_teams(inputs.rules, edits.version) if not r.team or r.team in names]
-    excused = binding.excuse(rules, edits.version, inputs.classroom.students, edits.moved).excused
-    return replace(edits.version, excused=excused, proven=edits.version.proven and not edits.moved)
+    version = edits.version
+    excused = binding.excuse(_rules(inputs, version), version, inputs.classroom.students, edits.moved).excused
+    return replace(version, excused=excused, proven=version.proven and not edits.moved)
 
 
-def _repair(inputs: Inputs, written: Version, edits: Edits) -> Decision:
+def _repair(inputs: Inputs, written: Version, edits: Edits, settled: list[int]) -> Decision:
     """The fewest moves that take in the class and the rules as they are now."""
     students, edited = inputs.classroom.students, edits.version
     start = changes.follow_sections(edited, students, inputs.state.people, edits.moved)
-    bound = binding.excuse(binding.name_teams(inputs.rules, start), start, students, edits.moved)
+    bound = binding.excuse(_rules(inputs, start), start, students, edits.moved)
     rules = [*bound.rules, *binding.hand_pins(start, students, inputs.rows, afresh=False)]
     brief = _brief(inputs, rules, inputs.state.rounds, start)
     current = Assignment(tuple(start.teams), changes.as_array(start.team_of, students))
     if inputs.catalogue and any(team.project for team in start.teams):
         from formbot.projects import allocating
 
-        assignment = allocating.keep(brief, inputs.catalogue, current, changes.sizes(edited))
+        assignment = allocating.keep(brief, inputs.catalogue, current, settled)
     else:
         from formbot.teams import keeping
 
-        assignment = keeping.keep(brief, current, changes.sizes(edited))
+        assignment = keeping.keep(brief, current, settled)
     version = changes.with_assignment(start, assignment, students)
     moves = changes.moves(written, edited, version)
     # Any new answer may have put the proof out of date.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from formbot.errors import Finding, FormbotError, NoResponsesError
+from formbot.errors import Finding, FormbotError, NoResponsesError, Severity
 from formbot.intake.catalogue import Catalogue, project_names, read_catalogue
 from formbot.intake.classroom import Classroom
 from formbot.intake.reading import read_classroom
@@ -11,7 +11,7 @@ from formbot.intake.rules import Rule, read_rules
 from formbot.intake.settings import Settings
 from formbot.pipeline.situation import Situation
 from formbot.term.edits import corrections
-from formbot.term.people import as_student, with_corrections, with_keys
+from formbot.term.people import as_student, by_label, with_corrections, with_keys
 from formbot.term.rows import Rows, read_rows, teams_grid
 from formbot.term.state import State
 
@@ -25,6 +25,7 @@ class Inputs:
     rows: Rows
     state: State  # knowing everyone in this class
     findings: list[Finding]
+    former: tuple[str, ...] = ()  # the places of the rules that name someone who has left
 
     @property
     def projects(self) -> list[str]:
@@ -51,12 +52,11 @@ def read_inputs(situation: Situation, settings: Settings) -> Inputs:
             settings,
             questions=snapshot.marked("Questions"),
             roster=tabs.roster,
-            rules=typed_rules,
+            rules=by_label(typed_rules, state.people),
             once_enrolled=frozenset(state.enrolled),
             projects=project_names(tabs.projects),
         )
-        placed = state.current.team_of if state.current else {}
-        classroom = with_keys(classroom, state.people, placed)
+        classroom = with_keys(classroom, state)
         rows = read_rows(
             teams_grid(snapshot.marked("Teams"), state), state.people, classroom.students, state.current
         )
@@ -80,4 +80,5 @@ def read_inputs(situation: Situation, settings: Settings) -> Inputs:
     rules, notes, wrong = match_rules(typed_rules, classroom.students, gone, inputs.projects)
     if mistakes or wrong:
         raise FormbotError([*mistakes, *wrong])
-    return replace(inputs, rules=rules, findings=findings + notes)
+    former = tuple(dict.fromkeys(note.place for note in notes if note.severity is Severity.NOTE))
+    return replace(inputs, rules=rules, findings=findings + notes, former=former)

@@ -15,7 +15,7 @@ from formbot.pipeline.deciding import Decision
 from formbot.pipeline.inputs import Inputs
 from formbot.pipeline.request import Outcome, Request
 from formbot.pipeline.situation import Situation
-from formbot.pipeline.tabs import TEMPLATE, after_writing, content
+from formbot.pipeline.tabs import ROLES, TEMPLATE, after_writing, content
 from formbot.report.checks import checks_page
 from formbot.report.misses import goal_findings
 from formbot.report.questions import questions_grid, questions_page
@@ -30,10 +30,6 @@ from formbot.workbook.base import HISTORY
 from formbot.workbook.page import Cell, Page
 
 RUNS_REMEMBERED = 5
-ORDER = (
-    *("Teams", "Summary", "Allocation", "Checks", "Metrics", "Alternatives", "Insights"),
-    *("Settings", "Questions", "Rules", "Roster", "Projects", HISTORY),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,37 +149,31 @@ def all_pages(account: Account, *, afresh: bool) -> tuple[list[Page], list[Findi
         pages.append(projects_template(inputs.catalogue))
         template = after_writing(snapshot, pages[-1:]).marked("Projects")
         state = replace(state, imports=state.imports | {TEMPLATE: content(template)})
-    typed = situation.typed | (decision.version.settings if situation.command == "undo" else {})
     status = [f"The action was not done. {finding}" for finding in situation.refused[:1]]
     status += [advice.standing(situation, state.final), f"{account.scores.title()}."]
     status += [f"{counted(len(findings), 'line')} in Checks."] if findings else []
     status += ["Published."] if situation.command == "publish" else []
-    return _sealed(situation, pages, state, typed, " ".join(status)), findings
+    return _sealed(situation, pages, state, " ".join(status)), findings
 
 
 def waiting_pages(situation: Situation) -> list[Page]:
     """Somewhere to set a deadline before the first answer arrives."""
     state = replace(situation.state, waiting=True, stopped=False, imports=situation.tabs.imports)
     pages = [checks_page([]), *situation.tabs.pages]
-    return _sealed(situation, pages, state, situation.typed, "Waiting for the first response.")
+    return _sealed(situation, pages, state, "Waiting for the first response.")
 
 
 def stopped_pages(situation: Situation, findings: Sequence[Finding]) -> list[Page]:
     """For the service, which has no terminal: say what is wrong, and leave Teams as it was."""
     more = f" And {len(findings) - 1} more: see Checks." if len(findings) > 1 else ""
     status = f"Stopped, with Teams left as it was. {findings[0]}{more}"
-    return _sealed(
-        situation, [checks_page(findings)], replace(situation.state, stopped=True), situation.typed, status
-    )
+    return _sealed(situation, [checks_page(findings)], replace(situation.state, stopped=True), status)
 
 
-def _sealed(
-    situation: Situation, pages: list[Page], state: State, typed: dict[str, str], status: str
-) -> list[Page]:
+def _sealed(situation: Situation, pages: list[Page], state: State, status: str) -> list[Page]:
     """Add Settings and History. The fingerprint is of the workbook as it will be, so a write is not news."""
     request = situation.request
-    if request.command == "run":
-        typed = typed | {"action": ""}
+    typed = situation.typed | ({"action": ""} if request.command == "run" else {})
     last_run = advice.moment(request.now.astimezone(situation.zone))
     pages = [*pages, settings_page(situation.grid, typed, status[:MAX_CELL], last_run)]
     state = replace(
@@ -196,4 +186,4 @@ def _sealed(
     after = Situation(after_writing(situation.snapshot, pages), Request(now=request.now), state)
     rows = dump(replace(state, fingerprint=after.fingerprint()))
     history = Page(HISTORY, [[Cell(name), Cell(value)] for name, value in rows], [130, 500], hidden=True)
-    return sorted([*pages, history], key=lambda page: ORDER.index(page.role))
+    return sorted([*pages, history], key=lambda page: ROLES.index(page.role))

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from formbot.errors import FormbotError, NoResponsesError
+from formbot.errors import FormbotError, NoResponsesError, mistake
 from formbot.pipeline import deciding
 from formbot.pipeline.deciding import Decision
 from formbot.pipeline.inputs import Inputs, read_inputs
 from formbot.pipeline.pages import Account, all_pages, waiting_pages
 from formbot.pipeline.request import Outcome
 from formbot.pipeline.situation import Situation
+from formbot.term.edits import team_key
 from formbot.term.rows import Rows
 from formbot.term.state import State
 from formbot.workbook.page import Page
@@ -33,6 +34,8 @@ def plan(situation: Situation, vet: Callable[[Inputs], None] = lambda inputs: No
         deadline = None if state.final else situation.deadline_ahead
         return Plan([], Outcome("stopped" if state.stopped else "unchanged", state.final, deadline))
     step = _step(situation, is_same and not state.stopped)
+    if step == "restored":
+        situation = situation.undone()
     request.progress("Reading the answers")
     try:
         inputs = read_inputs(situation, situation.settings_of(_shaping(situation, step)))
@@ -60,12 +63,13 @@ def _step(situation: Situation, is_same: bool) -> Step:
     state, command = situation.state, situation.command
     # With History lost, Teams itself still says who is where.
     has_teams = state.current is not None or (not state.revision and situation.snapshot.marked("Teams"))
+    clear = "" if command == situation.request.command else "Clear the Action cell in Settings."
     if command == "undo":
         if not state.earlier:
-            raise FormbotError("There are no earlier teams to bring back.")
+            raise FormbotError("There are no earlier teams to bring back.", clear)
         return "restored"
     if command in ("keep", "publish", "new round") and not has_teams:
-        raise FormbotError("There are no teams yet.", "Form them first, with `formbot run`.")
+        raise FormbotError("There are no teams yet.", clear or "Form them first, with `formbot run`.")
     if command in ("rerun", "new round") or not has_teams:
         return "formed"
     if is_same:
@@ -92,6 +96,9 @@ def _next_term(situation: Situation, inputs: Inputs) -> Inputs:
     rows = inputs.rows
     worth_keeping = {key: line for key, line in rows.line_of.items() if rows.grid.has_additions(line)}
     keys = worth_keeping.keys() | {student.key for student in inputs.classroom.students}
+    if inputs.former:
+        problem = "This rule is about last term's students."
+        raise FormbotError(mistake(place, problem, "Delete its row.") for place in inputs.former)
     fresh: State = replace(
         state,
         people={key: person for key, person in state.people.items() if key in keys},
@@ -108,6 +115,9 @@ def _decide(situation: Situation, inputs: Inputs, step: Step) -> Decision:
     if step == "unchanged" and state.current:
         return deciding.unchanged(inputs, state.current)
     edits = deciding.read_edits(situation, inputs) if state.current or not state.revision else None
+    if edits:
+        names = {team_key(name): given for given, name in edits.version.renamed.items()}
+        inputs = replace(inputs, state=replace(state, given_names=state.given_names | names))
     if step == "restored":
         return deciding.undo(inputs, edits)
     if step == "formed" or edits is None:

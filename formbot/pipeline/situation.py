@@ -8,7 +8,7 @@ from formbot import __version__
 from formbot.errors import Finding, FormbotError, UsageError
 from formbot.intake.deadline import zone
 from formbot.intake.grid import Grid
-from formbot.intake.responses import find_responses
+from formbot.intake.responses import find_responses, looks_like_responses
 from formbot.intake.settings import (
     SETTINGS,
     SHAPING,
@@ -20,10 +20,10 @@ from formbot.intake.settings import (
     typed_settings,
 )
 from formbot.pipeline.request import Command, Request
-from formbot.pipeline.tabs import InputTabs, content, digest, input_tabs
+from formbot.pipeline.tabs import ROLES, InputTabs, content, digest, input_tabs
 from formbot.report.questions import choices, questions_grid
-from formbot.term.rows import teams_grid
-from formbot.term.state import State, load
+from formbot.term.rows import names_someone, teams_grid
+from formbot.term.state import VERSION_ROW, State, load
 from formbot.words import listed
 from formbot.workbook.base import HISTORY, Snapshot, Tab
 
@@ -34,6 +34,7 @@ COMMANDS: dict[str, Command] = {
     "new round": "new round",
     "publish": "publish",
 }
+SIZING = ("team_size", "teams")
 OPTIONS = {s.name: f"--{s.name.replace('_', '-')}" for s in SETTINGS}
 
 
@@ -57,8 +58,8 @@ class Situation:
         """Settings, with the command's options over them."""
         options = dict(self.request.options)
         # Sizes and a number of teams decide each other, so a new one displaces the other.
-        if options.keys() & {"team_size", "teams"}:
-            options = {"team_size": "", "teams": ""} | options
+        if options.keys() & SIZING:
+            options = dict.fromkeys(SIZING, "") | options
         return typed_settings(self.grid, self.state.settings) | options
 
     @cached_property
@@ -98,7 +99,16 @@ class Situation:
     def responses(self) -> Tab:
         remembered = (tab for tab in self.snapshot.sources if tab.id and tab.id == self.state.responses_tab)
         known = None if self.settings.tab else next(remembered, None)
-        return known or find_responses(self.snapshot, self.settings.tab)
+        try:
+            return known or find_responses(self.snapshot, self.settings.tab)
+        except FormbotError:
+            tops = (cell for tab in self.snapshot.sources for row in tab.rows[:1] for cell in row[:1])
+            if VERSION_ROW not in tops or any(map(looks_like_responses, self.snapshot.sources)):
+                raise
+            raise FormbotError(
+                f"{self.snapshot.title} holds the tabs that formbot wrote, and not the answers.",
+                "Name the file of responses instead: your edits in this workbook are then taken in.",
+            ) from None
 
     @cached_property
     def tabs(self) -> InputTabs:
@@ -117,6 +127,7 @@ class Situation:
                 for c in sorted(teams.columns)
             ]
             for line in teams.lines()
+            if names_someone(teams, line)
         )
         try:
             inputs = [
@@ -128,9 +139,15 @@ class Situation:
                 content(tab)
                 for tab in (*self.snapshot.sources, *map(self.snapshot.marked, ("Roster", "Projects")))
             ]
-        inputs.append(digest([teams.header_line < 0, sorted(teams.columns)]))
+        # Damage is news too, so that it is mended or explained at once.
+        grids = (teams, self.grid, questions_grid(self.snapshot.marked("Questions")))
+        inputs += [digest([grid.header_line < 0, sorted(grid.columns)]) for grid in grids]
+        inputs.append(digest(sorted(self.grid.text(line, "Setting") for line in self.grid.lines())))
+        inputs.append(content(self.snapshot.marked("Rules")))
         due = not self.state.final and self.may_be_final
-        marked = sorted(tab.role for tab in self.snapshot.tabs if tab.role and tab.role != HISTORY)
+        marked = sorted(
+            tab.role or "" for tab in self.snapshot.tabs if tab.role in ROLES and tab.role != HISTORY
+        )
         return digest(
             [__version__, inputs, self.typed, self.question_choices, rows, marked, due, self.state.open_to]
         )
@@ -155,6 +172,14 @@ class Situation:
                 f"These teams were formed with another {listed(given)}, and run never reshuffles teams.",
                 "To form new teams, give the same options to `formbot rerun`.",
             )
+
+    def undone(self) -> "Situation":
+        """With the settings that the last step changed put back. Any that wait for a rerun still wait."""
+        now, then = self.state.current.settings if self.state.current else {}, self.state.earlier[-1].settings
+        options = {name: text for name, text in then.items() if text != now.get(name)}
+        if options.keys() & SIZING:
+            options |= {name: then[name] for name in SIZING}
+        return replace(self, request=replace(self.request, options={**self.request.options, **options}))
 
     def shaping(self) -> dict[str, str]:
         return {setting.name: self.typed[setting.name] for setting in SHAPING}

@@ -10,10 +10,15 @@ from formbot.intake import rules
 from formbot.intake.table import read_table
 from formbot.limits import MAX_CELL
 from formbot.report.checks import input_page
-from formbot.workbook.base import Snapshot, Tab
+from formbot.workbook.base import HISTORY, Snapshot, Tab
+from formbot.workbook.files import cell_text
 from formbot.workbook.page import Cell, Kept, Page
 
 INPUT_ROLES = ("Rules", "Roster", "Projects")
+ROLES = (  # in the order of the tabs
+    *("Teams", "Summary", "Allocation", "Checks", "Metrics", "Alternatives", "Insights"),
+    *("Settings", "Questions", *INPUT_ROLES, HISTORY),
+)
 TEMPLATE = "Projects template"
 
 
@@ -51,13 +56,7 @@ def _text(cell: Cell | Kept, old: Tab) -> str:
     if isinstance(cell, Kept):
         row = old.rows[cell.row]
         return row[cell.column] if cell.column < len(row) else ""
-    return (
-        str(cell.value).upper()
-        if isinstance(cell.value, bool)
-        else ""
-        if cell.value is None
-        else str(cell.value)
-    )
+    return cell_text(cell.value)
 
 
 def input_tabs(
@@ -70,7 +69,7 @@ def input_tabs(
         theirs = [tab for tab in everyone if tab.role is None and tab.title.strip().title() == role]
         theirs = [tab for tab in theirs if role != "Rules" or rules.holds_rules(tab)]
         ours = snapshot.marked(role)
-        if role == "Rules" and not (theirs or ours or role in files):
+        if role == "Rules" and not (theirs or content(ours) != content(None) or role in files):
             pages.append(input_page(role, [rules.COLUMNS]))
         tabs = [tab for tab in (*theirs, ours) if tab and _has_rows(tab, role)]
         tabs = [tab for tab in tabs if not (tab is ours and content(tab) == imports.get(TEMPLATE))]

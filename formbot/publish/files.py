@@ -3,7 +3,8 @@
 import csv
 import hashlib
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from formbot import folder
@@ -12,24 +13,36 @@ from formbot.errors import FormbotError
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_csvs(tables: Mapping[Path, Sequence[Sequence[str]]], encoding: str, *, dry_run: bool) -> None:
-    contents = {path: _as_csv(rows).encode(encoding) for path, rows in tables.items()}
-    try:
-        for path, data in contents.items():
-            ours = (_digest(data), (folder.recall(path.parent, "published") or {}).get(path.name))
+def publish_csvs(tables: Mapping[Path, Sequence[Sequence[str]]], encoding: str, *, dry_run: bool) -> None:
+    for path, rows in tables.items():
+        ours = (_digest(_as_csv(rows).encode(encoding)), _published(path).get(path.name))
+        with _writing(path):
             if path.exists() and _digest(path.read_bytes()) not in ours:
                 raise FormbotError(
-                    f"{path} is not as formbot wrote it, and formbot never overwrites another's work.",
+                    f"{path} is not a copy as formbot published it, and formbot never overwrites your work.",
                     "Name a new file, or delete that one.",
                 )
-        if dry_run:
-            return
-        for path, data in contents.items():
-            draft = path.with_name(f".{path.name}.draft")
-            draft.write_bytes(data)
-            draft.replace(path)
-            published = folder.recall(path.parent, "published") or {}
-            folder.note(path.parent, "published", published | {path.name: _digest(data)})
+    for path, rows in () if dry_run else tables.items():
+        digest = _digest(write_csv(path, rows, encoding))
+        folder.note(path.parent, "published", _published(path) | {path.name: digest})
+
+
+def write_csv(path: Path, rows: Sequence[Sequence[str]], encoding: str) -> bytes:
+    data, draft = _as_csv(rows).encode(encoding), path.with_name(f".{path.name}.draft")
+    with _writing(path):
+        draft.write_bytes(data)
+        draft.replace(path)
+    return data
+
+
+def _published(path: Path) -> dict[str, str]:
+    return folder.recall(path.parent, "published") or {}
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise FormbotError(f"{path} could not be written: {error.strerror}.", "Name another file.") from error
 

@@ -8,7 +8,7 @@ from formbot.errors import FormbotError, UsageError
 from formbot.pipeline.planning import Plan
 from formbot.pipeline.request import Outcome
 from formbot.pipeline.situation import Situation
-from formbot.publish.files import write_csvs
+from formbot.publish.files import publish_csvs
 from formbot.publish.lms import group_files
 from formbot.publish.students import public_page, public_table
 from formbot.workbook.base import Workbook
@@ -38,13 +38,13 @@ class Publisher:
             if path.suffix.lower() != ".csv":
                 raise UsageError(f"An LMS takes a .csv file, and {self.to} is not one.")
             files = group_files(self.lms, path, students, plan.decision.assignment, self.course)
-            write_csvs(files.tables, "utf-8", dry_run=dry_run)
+            publish_csvs(files.tables, "utf-8", dry_run=dry_run)
             return replace(
                 outcome, published=tuple(map(str, files.tables)), notices=(*outcome.notices, *files.notices)
             )
         table = public_table(outcome.rows, students)
         if self.to.lower().endswith(".csv"):
-            write_csvs({Path(self.to): table}, "utf-8-sig", dry_run=dry_run)  # Excel needs the mark
+            publish_csvs({Path(self.to): table}, "utf-8-sig", dry_run=dry_run)  # Excel needs the mark
             return replace(outcome, published=(self.to,))
         destination = self._destination() if self.to else self._from_settings(situation)
         commit(destination, lambda seen: ([public_page(table, seen)], None), dry_run=dry_run)

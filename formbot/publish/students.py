@@ -1,5 +1,6 @@
 """What students may see: teams, names, projects and meeting times."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -33,9 +34,12 @@ def public_table(rows: Sequence[Mapping[str, Any]], students: Sequence[Student])
 
 
 def _public_name(student: Student) -> str:
-    id = student.id.casefold()
-    safe = (text for text in (student.name, student.email) if text.casefold().partition("@")[0] != id)
-    return next(filter(None, safe), "")
+    """Some students type their id beside their name, and some addresses are made from it."""
+    name, email, id = student.name, student.email, student.id.casefold()
+    if number := max(re.findall(r"[1-9]\d{3,}", id), key=len, default=""):
+        name = " ".join(word for word in name.split() if number not in word).strip(" ,;:-")
+        email = "" if number in email else email
+    return next((text for text in (name, email) if text and text.casefold().partition("@")[0] != id), "")
 
 
 def public_page(table: list[list[str]], destination: Snapshot) -> Page:

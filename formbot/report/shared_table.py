@@ -38,16 +38,18 @@ class SharedTable:
             self.page.widths[self.at[name]] = column.width
 
     def fill(self, rows: Sequence[Row], spare: Sequence[Row] = ()) -> Page:
-        """`spare` rows go underneath, and no higher than they were, so that totals keep their ranges."""
+        """`spare` rows go underneath. Totals among them never rise, and sink as far as the table grows."""
         page, grid = self.page, self.grid
         page.rows = [self._cells(Row({}, line)) for line in range(self.top)]
         header = {name: Cell(column.title, HEADER) for name, column in self.columns.items()}
         page.rows.append(self._cells(Row(header, grid.header_line if grid.header_line >= 0 else None)))
         page.rows += map(self._cells, rows)
-        for row in sorted(spare, key=lambda row: row.line or 0):
-            if not row.cells:
-                page.rows += [[] for _ in range(len(page.rows), row.line or 0)]
-            page.rows.append(self._cells(row))
+        page.rows += (self._cells(row) for row in sorted(spare, key=lambda row: row.line or 0) if row.cells)
+        end = max((row.line or 0 for row in (*rows, *spare) if row.cells), default=0)
+        growth = max(0, len(page.rows) - 1 - end) if end else 0
+        for line in sorted(row.line or 0 for row in spare if not row.cells):
+            page.rows += [[] for _ in range(len(page.rows), line + growth)]
+            page.rows.append(self._cells(Row({}, line)))
         return fit_heights(page)
 
     def strip(self, name: str, rows: range) -> Strip:

@@ -8,7 +8,7 @@ from formbot.intake.table import fold
 from formbot.report.layout import BAND, GREY, WARN, width_for
 from formbot.report.scores import Scores
 from formbot.report.shared_table import Column, Row, SharedTable
-from formbot.term.rows import COLUMNS, Rows
+from formbot.term.rows import COLUMNS, MAY_CHANGE, Rows
 from formbot.term.state import Version
 from formbot.workbook.base import free_title
 from formbot.workbook.page import Cell, Page, Style
@@ -88,7 +88,7 @@ def teams_page(
                 for name, text in row.cells.items()
             }
             cells["Pinned"] = Cell(row.pinned or None, Style(fill=fill, align="center"))
-            cells["Preview"] = Cell("May change", Style(italic=True, fill=WARN))
+            cells["Preview"] = Cell(MAY_CHANGE, Style(italic=True, fill=WARN))
             body.append(Row(cells, rows.line_of.get(row.key)))
     # Those who left keep their row for as long as it holds anything of the instructor's.
     keys = {row.key for row in placed}

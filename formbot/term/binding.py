@@ -6,9 +6,10 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, permutations
 
-from formbot.errors import Finding, FormbotError, Severity, mistake
+from formbot.errors import Finding, Severity
 from formbot.intake.classroom import Student
 from formbot.intake.rules import Rule
+from formbot.teams.brief import Team
 from formbot.term.edits import team_key
 from formbot.term.rows import Rows
 from formbot.term.state import Version
@@ -22,10 +23,11 @@ class Binding:
     findings: list[Finding] = field(default_factory=list)
 
 
-def name_teams(rules: Sequence[Rule], version: Version | None) -> list[Rule]:
-    """Spell each pinned team as Teams does, following any rename."""
-    names = {team_key(given): name for given, name in version.renamed.items()} if version else {}
-    names |= {team_key(team.name): team.name for team in version.teams} if version else {}
+def name_teams(rules: Sequence[Rule], version: Version, given_names: Mapping[str, str]) -> list[Rule]:
+    """Spell each pinned team as Teams does, by whichever of its names the rule calls it."""
+    names = {key: version.renamed.get(given, given) for key, given in given_names.items()}
+    names |= {team_key(given): name for given, name in version.renamed.items()}
+    names |= {team_key(team.name): team.name for team in version.teams}
 
     def spelled(name: str) -> str:
         key = team_key(name)
@@ -58,16 +60,24 @@ def hand_pins(version: Version, students: Sequence[Student], rows: Rows, *, afre
     return rules + [Rule("together", tuple(group), "Teams") for group in by_team.values() if len(group) > 1]
 
 
+def within_sections(pins: Sequence[Rule], old: Sequence[Team], new: Sequence[Team]) -> list[Rule]:
+    """Teams are numbered through the sections, so a pin's number may pass to another. The pin does not."""
+    was, now = ({team.name: team.section for team in teams} for teams in (old, new))
+    held = dict.fromkeys(pin.team for pin in pins if pin.team)
+    strayed = [name for name in held if was[name] and now.get(name, was[name]) != was[name]]
+    free = [team.name for team in new if team.name not in held or team.name in strayed]
+    instead = {}
+    for name in strayed:
+        if home := next((other for other in free if now[other] == was[name]), None):
+            instead[name] = home
+            free.remove(home)
+    return [replace(pin, team=instead.get(pin.team, pin.team)) for pin in pins]
+
+
 def excuse(
     rules: Sequence[Rule], version: Version, students: Sequence[Student], moved: Container[str]
 ) -> Binding:
     """Lift just those parts of the rules that a hand edit broke, while its student stays pinned."""
-    names = {team.name for team in version.teams}
-    if unknown := [rule for rule in rules if rule.team and rule.team not in names]:
-        remedy = f"Name one of {listed([team.name for team in version.teams])}, or form new teams with rerun."
-        raise FormbotError(
-            mistake(rule.place, f'There is no team or project "{rule.team}".', remedy) for rule in unknown
-        )
     keys = [student.key for student in students]
     pinned, before = set(version.pinned), {tuple(excused) for excused in version.excused}
     binding = Binding([])

@@ -8,7 +8,7 @@ import numpy as np
 
 from formbot.arrays import Indices
 from formbot.intake.classroom import Student
-from formbot.teams.brief import UNPLACED, Assignment
+from formbot.teams.brief import UNPLACED, Assignment, Team
 from formbot.term.state import Person, Version
 
 JOINED, LEFT, BY_HAND, MOVED = "joined", "left", "moved by hand", "moved"
@@ -34,30 +34,56 @@ def follow_sections(
 ) -> Version:
     """Take those who changed section out of their teams, unless a hand edit put them there.
 
-    When a section's name is gone, as when a roster spells it differently, its teams follow their members.
+    A team follows most of its members, as when a roster spells their section differently.
     """
     sections = {student.section for student in students}
+    pinned, staying = set(version.pinned), set()
     votes: dict[int, Counter[str]] = defaultdict(Counter)
-    for student in students:
-        if student.key in version.team_of:
-            votes[version.team_of[student.key]][student.section] += 1
+    placed = [student for student in students if student.key in version.team_of and student.section]
+    for student in placed:
+        was = people[student.key].written.get("Section", student.section)
+        if student.key in moved or (
+            student.key in pinned and (was == student.section or was not in sections)
+        ):
+            staying.add(student.key)
+        team = version.team_of[student.key]
+        if student.key not in staying or was == version.teams[team].section:
+            votes[team][student.section] += 1
+
+    def section(team: Team, votes: Counter[str]) -> str:
+        best = max(sorted(votes), key=votes.__getitem__, default="")
+        return best if team.section not in sections or votes[best] > votes[team.section] else team.section
+
     teams = [
-        replace(team, section=votes[index].most_common(1)[0][0])
-        if team.section and team.section not in sections and votes[index]
-        else team
+        replace(team, section=section(team, votes[index])) if team.section else team
         for index, team in enumerate(version.teams)
     ]
-    pinned, leaving = set(version.pinned), set()
-    for student in students:
-        if student.key in version.team_of and student.section:
-            was = people[student.key].written.get("Section", student.section)
-            held = student.key in moved or (
-                student.key in pinned and (was == student.section or was not in sections)
-            )
-            if teams[version.team_of[student.key]].section not in ("", student.section) and not held:
-                leaving.add(student.key)
+    astray = {s.key for s in placed if teams[version.team_of[s.key]].section not in ("", s.section)}
+    leaving = astray - staying
     team_of = {key: team for key, team in version.team_of.items() if key not in leaving}
     return replace(version, teams=teams, team_of=team_of, pinned=sorted(pinned - leaving))
+
+
+def named_as(version: Version, other: Version) -> Version:
+    """With the other's renames in place of its own."""
+    given = {name: given for given, name in version.renamed.items()}
+    names = (given.get(team.name, team.name) for team in version.teams)
+    teams = [replace(t, name=other.renamed.get(n, n)) for t, n in zip(version.teams, names, strict=True)]
+    return replace(version, teams=teams)
+
+
+def with_newcomers(restored: Version, current: Version) -> Version:
+    """Those who joined since keep their team, if most of their teammates were in it then."""
+    by_name = {team.name: index for index, team in enumerate(restored.teams)}
+    stayed: Counter[int] = Counter()
+    for key in current.team_of.keys() & restored.team_of.keys():
+        stayed[current.team_of[key]] += 1 if current.team_name(key) == restored.team_name(key) else -1
+    joined = {
+        key: by_name[current.team_name(key)]
+        for key, team in current.team_of.items()
+        if key not in restored.team_of and stayed[team] > 0
+    }
+    return replace(restored, team_of=restored.team_of | joined)
 
 
 def sizes(version: Version) -> list[int]:

@@ -208,4 +208,15 @@ def _damage(rows: Rows, written: Version, state: State, students: Sequence[Stude
     ]
     if cleared and "Team" in grid.columns:
         findings.append(Finding(place, f"The Team cell was empty for {listed(cleared)}.", leave, restored))
+    present = {student.key for student in students}
+    for key, line in rows.line_of.items():
+        person, label = state.people[key].written, grid.text(line, "ID")
+        if key in present and label and fold(label) != fold(person.get("ID", label)):
+            problem = f'The ID "{person["ID"]}" was changed to "{label}".'
+            hint = "Correct it in the responses or the roster."
+            findings.append(Finding(place, problem, hint, restored))
+        elif key not in present and key not in written.team_of and (team := grid.text(line, "Team")):
+            problem = f'{person.get("Name") or label} is not in the class, and was given the team "{team}".'
+            hint = "Bring them back first: delete their exclude rule, or add them to the Roster tab."
+            findings.append(Finding(place, problem, hint, "Cleared the cell."))
     return findings

@@ -1,27 +1,34 @@
 """Recognise students from run to run, although their identifiers change."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
 from formbot.intake.classroom import Classroom, Student
-from formbot.term.state import Person
+from formbot.intake.rules import RuleRow
+from formbot.intake.table import fold
+from formbot.term.state import Person, State, Version
 
 # The surest identifier is tried first, so a namesake cannot take someone's place.
 SUREST_FIRST = ("email", "id", "", "name")
 CORRECTABLE = {"Name": "name", "Email": "email", "Section": "section"}
 
 
-def recognise(
-    students: Sequence[Student], people: Mapping[str, Person], placed: Container[str]
-) -> dict[int, str]:
+def recognise(students: Sequence[Student], state: State) -> dict[int, str]:
     """The stored key of each student who has one, by position."""
-    owners: dict[str, list[str]] = {}
-    for key in sorted(people, key=lambda key: key not in placed):
-        for alias in people[key].aliases:
-            owners.setdefault(alias, []).append(key)
+    people, version = state.people, state.current or Version([], {})
+    owners: dict[str, list[str]] = defaultdict(list)
+    for key, person in people.items():
+        for alias in person.aliases:
+            owners[alias].append(key)
+    pinned = set(version.pinned)
+    # Of two who turn out to be one, the pinned one carries on, or else the one whose ID is still shown.
     claims = [
-        (key not in placed, _sureness(alias), index, key)
+        (
+            *(alias.startswith("name:"), key not in version.team_of, key not in pinned),
+            *(people[key].written.get("ID") != student.label, _sureness(alias), index, key),
+        )
         for index, student in enumerate(students)
         for alias in student.aliases
         for key in owners.get(alias, ())
@@ -29,7 +36,7 @@ def recognise(
     ]
     keys: dict[int, str] = {}
     taken = set()
-    for *_, index, key in sorted(claims, key=lambda claim: (claim[1] == len(SUREST_FIRST) - 1, *claim)):
+    for *_, index, key in sorted(claims):
         if index not in keys and key not in taken:
             keys[index] = key
             taken.add(key)
@@ -50,10 +57,10 @@ def _contradicts(alias: str, student: Student, person: Person) -> bool:
     return bool(comparable) and not theirs & ours
 
 
-def with_keys(classroom: Classroom, people: Mapping[str, Person], placed: Container[str]) -> Classroom:
+def with_keys(classroom: Classroom, state: State) -> Classroom:
     everyone = (*classroom.students, *classroom.absent)
-    known = recognise(everyone, people, placed)
-    unused = map(str, count(max(map(int, people), default=0) + 1))
+    known = recognise(everyone, state)
+    unused = map(str, count(max(map(int, state.people), default=0) + 1))
     keyed = tuple(replace(student, key=known.get(n) or next(unused)) for n, student in enumerate(everyone))
     size = len(classroom.students)
     return replace(classroom, students=keyed[:size], absent=keyed[size:])
@@ -67,6 +74,7 @@ def with_corrections(
     A correction lasts until its cell is cleared, or the form or roster gives a new value.
     """
     students, updated = [], dict(people)
+    sections = {fold(student.section): student.section for student in classroom.students}
     for student in classroom.students:
         person = people.get(student.key, Person([], {}))
         corrected = {}
@@ -74,12 +82,31 @@ def with_corrections(
             given = getattr(student, attribute)
             text, replaced = person.corrected.get(column, ("", ""))
             text = typed.get(student.key, {}).get(column, text if replaced == given else "")
+            if text and column == "Section":
+                text = sections.get(fold(text), text)
             if text and text != given:
                 corrected[column] = [text, given]
         changes = {CORRECTABLE[column]: text for column, (text, _) in corrected.items()}
         students.append(replace(student, **changes) if changes else student)  # type: ignore[arg-type]
         updated[student.key] = Person(sorted({*person.aliases, *student.aliases}), person.written, corrected)
     return replace(classroom, students=tuple(students)), updated
+
+
+def by_label(rules: Sequence[RuleRow], people: Mapping[str, Person]) -> list[RuleRow]:
+    """`exclude` and `same person` apply before corrections do, so a corrected name gives way to the ID."""
+    uses = Counter(text for person in people.values() for text in {*person.written.values()})
+    labels = {
+        fold(text): person.written["ID"]
+        for person in people.values()
+        for column, (text, _) in person.corrected.items()
+        if column != "Section" and uses[text] == 1 and person.written
+    }
+    return [
+        replace(rule, names=tuple(labels.get(fold(name), name) for name in rule.names))
+        if rule.kind in ("exclude", "same person")
+        else rule
+        for rule in rules
+    ]
 
 
 def as_student(key: str, person: Person) -> Student:

@@ -13,6 +13,7 @@ from formbot.workbook.base import Tab
 
 COLUMNS = ("Team", "Name", "ID", "Email", "Section", "Project", "Meets", "Pinned", "Preview")
 IDENTIFYING = ("ID", "Email", "Name")
+MAY_CHANGE = "May change"
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,23 @@ class Rows:
 
 
 def teams_grid(tab: Tab | None, state: State) -> Grid:
-    grid = read_grid(tab, state.columns or {column: column for column in COLUMNS})
-    if grid.columns or not grid.lines():
-        return grid
-    return Grid(grid.tab, -1, {column: index for index, column in enumerate(state.columns)})
+    teams = state.current.teams if state.current else []
+    usual = {
+        column: {person.written.get(column, "") for person in state.people.values()} for column in COLUMNS
+    }
+    usual |= {
+        "Team": {team.name for team in teams},
+        "Project": {team.project for team in teams},
+        "Pinned": {"TRUE", "FALSE"},
+        "Preview": {MAY_CHANGE},
+    }
+    return read_grid(tab, state.columns or {column: column for column in COLUMNS}, usual)
+
+
+def names_someone(grid: Grid, line: int) -> bool:
+    """False for a row of totals, whose figures change by themselves."""
+    has_name = any(letter.isalpha() for column in ("Name", "Email") for letter in grid.text(line, column))
+    return has_name or bool(grid.text(line, "ID"))
 
 
 def read_rows(
@@ -60,7 +74,7 @@ def read_rows(
         doubles += [line for line in own if line != line_of[key]]
         if len(own) > 1:
             findings.append(_doubled(grid, own, line_of[key]))
-    findings += [_stranger(grid, line) for line in strangers if any(grid.text(line, c) for c in IDENTIFYING)]
+    findings += [_stranger(grid, line) for line in strangers if names_someone(grid, line)]
     return Rows(grid, dict(sorted(line_of.items(), key=lambda item: item[1])), doubles, strangers, findings)
 
 

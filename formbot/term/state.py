@@ -64,6 +64,7 @@ class State:
     current: Version | None = None
     earlier: list[Version] = field(default_factory=list)
     rounds: list[dict[str, int]] = field(default_factory=list)
+    given_names: dict[str, str] = field(default_factory=dict)  # by every name that a team has had since
     imports: dict[str, str] = field(default_factory=dict)  # a digest of each tab as it was filled
     comparisons: dict[str, Any] = field(default_factory=dict)
 

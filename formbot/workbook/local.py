@@ -7,6 +7,7 @@ import re
 import shutil
 import zipfile
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
@@ -25,6 +26,7 @@ from formbot.workbook.xlsx import draw
 
 # A name local to a sheet follows it through a rename, in Excel and LibreOffice alike.
 MARK = "formbot_tab"
+SHARED_ROLES = ("Teams", "Settings", "Questions", "Early warning")
 FORMULA_CELL = re.compile(r'<c r="(\w+)"([^>]*)>(<f[^<]*</f>)<v ?(?:/>|></v>)')
 
 
@@ -63,7 +65,12 @@ class LocalWorkbook:
                     f"{self.out} was not made by formbot, which never overwrites another's file.",
                     "Name a new file to write to.",
                 )
-            tabs = tuple(_tab(sheet, roles.get(sheet.title)) for sheet in book.worksheets)
+            if self.source and list(roles.values()) == ["Teams"]:
+                raise FormbotError(
+                    f"{self.out} is the copy for students, who must not see formbot's other tabs.",
+                    "Name another file to write to.",
+                )
+            tabs = tuple(self._tab(sheet, roles.get(sheet.title)) for sheet in book.worksheets)
         return Snapshot(
             (self.source or self.out).name, tabs, sources, get_localzone_name() or "UTC", revision
         )
@@ -95,11 +102,28 @@ class LocalWorkbook:
                 f"{self.out} could not be written: {error.strerror}.", "Name a file in another folder."
             ) from error
 
+    def _tab(self, sheet: Any, role: str | None) -> Tab:
+        width = sheet.max_column or 0
+        rows = sheet_rows(sheet) if role is None or role in READ_ROLES else []
+        # A formula has no result until a spreadsheet program has saved it, yet its row is not empty.
+        if role in SHARED_ROLES and b"</f>" in sheet._get_source().read():
+            typed = sheet_rows(open_xlsx(self.out, read_only=True, data_only=False)[sheet.title])
+            rows = [
+                [result or "=" * bool(formula) for result, formula in zip_longest(row, cells, fillvalue="")]
+                for row, cells in zip_longest(rows, typed, fillvalue=list[str]())
+            ]
+        return Tab(sheet.title, rows, role, width=width)
+
     def _revision(self) -> str:
-        if not self.out.exists():
+        try:
+            with self.out.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except FileNotFoundError:
             return ""
-        with self.out.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise FormbotError(
+                f"{self.out} cannot be read: {error.strerror}.", "Close it elsewhere, or name another file."
+            ) from error
 
     def _check_unchanged(self, seen: Snapshot) -> None:
         if self._revision() != seen.revision:
@@ -135,12 +159,6 @@ def _marked(book: Any) -> dict[str, Any]:
             if role not in sheets or title == sheet.title:
                 sheets[role] = sheet
     return sheets
-
-
-def _tab(sheet: Any, role: str | None) -> Tab:
-    width = sheet.max_column or 0
-    rows = sheet_rows(sheet) if role is None or role in READ_ROLES else []
-    return Tab(sheet.title, rows, role, width=width)
 
 
 def _with_formula_results(saved: io.BytesIO, tabs: dict[str, Tab]) -> bytes:

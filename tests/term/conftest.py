@@ -14,10 +14,14 @@ def without_comparisons(request, monkeypatch):
         monkeypatch.setattr("formbot.pipeline.pages.compared", lambda *_, **__: Compared([]))
 
 
-@pytest.fixture(params=["local", "google"])
+# For tests of how a workbook is read or written. The others decide the same in either kind.
+both_kinds = pytest.mark.parametrize("enrol", ["local", "google"], indirect=True)
+
+
+@pytest.fixture
 def enrol(request):
-    """Makes a class from rows, in each kind of workbook."""
-    if request.param == "local":
+    """Makes a class from rows."""
+    if getattr(request, "param", "google") == "local":
         return LocalCourse
     google = request.getfixturevalue("google")
     return lambda rows: GoogleCourse(google, rows)

@@ -4,12 +4,14 @@ import pytest
 
 from formbot.pipeline import deciding
 from tests.course import NAME
+from tests.term.conftest import both_kinds
 
 
 def first(course, team):
     return course.teams()[team][0]
 
 
+@both_kinds
 def test_a_moved_student_is_pinned_and_nobody_else_moves(course):
     before, mover = course.team_of(), first(course, "Team 1")
     course.edit(mover, "Team", "team2")
@@ -20,6 +22,7 @@ def test_a_moved_student_is_pinned_and_nobody_else_moves(course):
     assert course.do("run")["status"] == "unchanged"
 
 
+@both_kinds
 def test_pins_outlast_a_rerun_until_they_are_unticked(course):
     mover, ticked = first(course, "Team 1"), first(course, "Team 3")
     course.edit(mover, "Team", "Team 2")
@@ -81,6 +84,7 @@ def test_a_new_rule_moves_the_student_who_is_not_pinned(course):
     assert [move["student"] for move in course.do("run")["moves"]] == [host]
 
 
+@both_kinds
 def test_sorted_rows_and_added_columns_stay_with_their_students(course, late):
     course.add_column("Mark")
     names = sorted(course.team_of(), reverse=True)
@@ -95,6 +99,7 @@ def test_sorted_rows_and_added_columns_stay_with_their_students(course, late):
         assert [row["Mark"] for row in course.records()] == [f"for {name}" for name in names[:3]] + [""] * 14
 
 
+@both_kinds
 def test_a_formula_follows_its_student(course):
     name = first(course, "Team 1")
     course.add_column("Shout")
@@ -106,6 +111,7 @@ def test_a_formula_follows_its_student(course):
     assert course.formula(line, course.values("Teams")[0].index("Shout")) == f"=UPPER(B{line + 1})&$A$1"
 
 
+@both_kinds
 def test_a_leavers_added_cells_are_kept_and_come_back_with_them(course):
     name, rows = first(course, "Team 1"), course.rows
     course.add_column("Mark")
@@ -146,6 +152,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@both_kinds
 def test_damage_is_explained_and_mended(course, damage):
     course.edit(first(course, "Team 1"), "Pinned", True)
     course.do("run")
@@ -163,6 +170,7 @@ def test_a_row_that_mixes_two_students_stops_the_run(course):
     assert "Teams!B2: This row mixes different students" in course.refused("run")
 
 
+@both_kinds
 def test_a_row_typed_for_a_future_student_waits_for_them(course, late):
     name = late[0][NAME]
     course.append("Teams", ["Team 3", name])
@@ -173,6 +181,7 @@ def test_a_row_typed_for_a_future_student_waits_for_them(course, late):
     assert [row["Team"] for row in course.records() if row["Name"] == name] == ["Team 3"]
 
 
+@both_kinds
 def test_without_history_the_teams_carry_on_from_the_tab(course):
     name = first(course, "Team 1")
     course.edit(name, "Team", "Team 2")
@@ -183,6 +192,7 @@ def test_without_history_the_teams_carry_on_from_the_tab(course):
     assert (course.team_of(), course.pinned()) == (before, {name})
 
 
+@both_kinds
 def test_a_renamed_tab_is_still_formbots(course):
     course.rename_tab("Teams", "Groups")
     course.do("rerun", "--team-size", 8)
@@ -190,6 +200,7 @@ def test_a_renamed_tab_is_still_formbots(course):
     assert {row["Team"] for row in course.records("Groups")} == {"Team 1", "Team 2"}
 
 
+@both_kinds
 def test_an_edit_made_while_the_optimiser_works_is_kept(course, monkeypatch):
     name, form_teams = first(course, "Team 1"), deciding.form_teams
 

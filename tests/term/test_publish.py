@@ -4,7 +4,7 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from tests.course import NAME, GoogleCourse, LocalCourse, read_csv, write_csv
-from tests.term.conftest import CLASS
+from tests.term.conftest import CLASS, both_kinds
 
 
 def test_a_copy_for_students_holds_only_teams_names_and_times(course):
@@ -35,6 +35,7 @@ def test_nothing_that_formbot_did_not_write_is_overwritten(course):
         assert Path(name).read_bytes() == before
 
 
+@both_kinds
 def test_the_class_itself_is_no_place_to_publish(course):
     own = getattr(course, "out", course.source)
     assert "students must not see" in course.refused("publish", "--to", own)

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from itertools import count
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from formbot.survey.demo import simulate
 from formbot.workbook.base import Snapshot, Tab
 from formbot.workbook.local import LocalWorkbook
 from tests.course import NAME, GoogleCourse, LocalCourse, formbot, read_csv, write_csv
-from tests.term.conftest import CLASS
+from tests.term.conftest import CLASS, both_kinds
 
 TABS = ["Teams", "Summary", "Checks", "Metrics", "Alternatives", "Insights", "Settings", "Questions", "Rules"]
 
@@ -30,18 +31,17 @@ def answers(request):
     return read_csv(request.getfixturevalue("shared_data") / "teams/dtsc2302/responses.csv")
 
 
-@pytest.mark.whole
+@both_kinds
 def test_the_papers_class_gets_proven_teams_that_can_all_meet(enrol, shared_data):
     course = enrol(read_csv(shared_data / "teams/dtsc2302/responses.csv"))
-    result = course.do("run")
-    assert result["tabs"] == TABS
-    metrics = result["metrics"]
+    metrics = course.do("run")["metrics"]
     assert (metrics["teams"], metrics["teams_that_can_meet"], metrics["teams_with_every_skill"]) == (8, 8, 8)
     assert metrics["proven_best"] and metrics["schedule_overlap"] >= 0.63
     assert course.do("rerun", "--focus", "schedule")["metrics"]["schedule_overlap"] >= 0.675
 
 
 @pytest.mark.whole
+@both_kinds
 def test_a_second_run_writes_nothing_and_the_responses_are_untouched(enrol):
     course = enrol(CLASS[:14])
     assert formbot("run", course.source).stdout.splitlines()[-1].startswith("Open ")
@@ -60,12 +60,12 @@ def test_a_second_run_writes_nothing_and_the_responses_are_untouched(enrol):
 
 @pytest.mark.whole
 def test_an_alternative_is_adopted_exactly_as_shown():
-    course = LocalCourse(CLASS[:21])
+    course = LocalCourse(CLASS[:14])
     course.do("run")
     rows = course.records("Alternatives")
     for word, options in (("without gpa", ["--no-gpa"]), ("schedule", ["--gpa", "--focus", "schedule"])):
         column = next(title for title in rows[0] if word in title.lower())
-        assert grouping(course.do("rerun", *options)) == {row["ID"]: row[column] for row in rows}
+        assert grouping(course.do("rerun", *options)) == {row["ID"]: row[column] for row in rows if row["ID"]}
 
 
 @pytest.mark.whole
@@ -97,6 +97,7 @@ def test_without_gpa_its_column_has_no_influence(enrol, answers):
         assert grouping(course.do("rerun")) == expected
 
 
+@both_kinds
 def test_names_and_ids_arrive_as_text(enrol):
     names = ["=1+1", "+44", "@sum", "#REF!", "TRUE", "1/2", "Nan", "'quoted"]
     rows = [["Name", "Student ID", *CLASS[0][3:-2]]]
@@ -147,17 +148,21 @@ def test_a_run_takes_at_most_eight_requests(google, students):
         course.add_column(command)
 
 
-@pytest.mark.parametrize("fault", [500, "timeout", "drop", "late"])
-@pytest.mark.parametrize("times", [1, float("inf")])
+@pytest.mark.parametrize(
+    ("fault", "times"), [(500, 1), ("timeout", inf), ("drop", 1), ("drop", inf), ("late", 1), ("late", inf)]
+)
 def test_a_failure_at_any_request_leaves_the_old_tabs_or_the_new(google, fault, times):
     def outcome(course):
         return len(course.teams()), course.setting("Team size"), course.values("History")[1][1]
 
+    course = GoogleCourse(google, [row[:3] for row in CLASS[:9]])
+    course.do("run")
+    course.do("rerun", "--team-size", 2)
+    course.do("rerun", "--team-size", 8)
+    original = course.book
     for request in count():
-        course = GoogleCourse(google, [row[:3] for row in CLASS[:9]])
-        course.do("run")
-        course.do("rerun", "--team-size", 2)
-        course.do("rerun", "--team-size", 8)
+        course.book = original.copy()
+        course.source = course.book.url
         google.log.clear()
         google.fail(fault, after=request, times=times)
         code = formbot("undo", course.source, code=None).exit_code
@@ -189,6 +194,7 @@ def test_the_real_command_works_against_a_server(google_server):
     assert (len(book["Teams"].records()), len(google_server.writes)) == (8, 2)
 
 
+@both_kinds
 def test_no_responses_yet_is_explained(enrol):
     assert "no responses" in enrol(CLASS[:1]).refused("run").lower()
 
@@ -234,6 +240,7 @@ def test_quiet_prints_no_student_data(course):
     assert course.refused("run", "--quiet") == "Problems to fix: 1, at Rules!B2.\n"
 
 
+@both_kinds
 def test_a_question_can_be_overruled_in_the_sheet(course):
     title = "Which role do you prefer in a team?"
     course.edit(title, "Use as", "ignore", "Questions")

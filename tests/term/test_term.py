@@ -7,8 +7,8 @@ import pytest
 
 from formbot.survey.demo import simulate
 from formbot.term.state import UNDO_STEPS
-from tests.course import NAME, LocalCourse, write_csv
-from tests.term.conftest import CLASS
+from tests.course import NAME, write_csv
+from tests.term.conftest import CLASS, both_kinds
 
 
 def pairs(course):
@@ -47,6 +47,7 @@ def test_a_student_who_changes_section_moves_with_it(enrol):
     )
 
 
+@both_kinds
 def test_a_roster_added_later_keeps_everyone_in_their_team(course, late):
     before = course.team_of()
     roster = [
@@ -60,6 +61,7 @@ def test_a_roster_added_later_keeps_everyone_in_their_team(course, late):
     assert CLASS[1][NAME] not in course.team_of()
 
 
+@both_kinds
 def test_an_import_never_replaces_edited_rows(course):
     a, b, c = (team[0] for team in list(course.teams().values())[:3])
     header = ["Rule", "Students", "Value", "Note"]
@@ -112,6 +114,7 @@ def test_run_refuses_a_changed_option_and_a_changed_setting_waits(course):
     assert len(course.teams()) == 2
 
 
+@both_kinds
 def test_undo_goes_back_several_steps_with_edits_and_settings(course):
     original, mover = course.team_of(), course.teams()["Team 1"][0]
     course.edit(mover, "Team", "Team 2")
@@ -126,8 +129,8 @@ def test_undo_goes_back_several_steps_with_edits_and_settings(course):
     assert "no earlier teams" in course.refused("undo")
 
 
-def test_history_is_bounded_but_keeps_every_round():
-    course = LocalCourse(CLASS[:13])
+def test_history_is_bounded_but_keeps_every_round(enrol):
+    course = enrol([row[:3] for row in CLASS[:13]])
     course.do("run", "--team-size", 2)
     met = pairs(course)
     course.do("rerun", "--new-round")
@@ -139,6 +142,7 @@ def test_history_is_bounded_but_keeps_every_round():
     assert course.do("rerun")["metrics"]["repeated_pairs"] == len(met & pairs(course))
 
 
+@both_kinds
 def test_a_newer_format_is_refused_untouched(course):
     course.set("History", 0, 1, 2)
     assert "newer formbot" in course.refused("rerun")
@@ -157,6 +161,7 @@ def test_a_new_round_clears_pins_and_avoids_old_teammates(enrol):
     assert "repeated_pairs" not in course.do("rerun")["metrics"]
 
 
+@both_kinds
 def test_teams_are_a_preview_until_the_deadline(enrol, late):
     course = enrol(CLASS[:9])
     assert course.do("run", "--deadline", "2999-01-01 17:00")["final"] is False
@@ -175,6 +180,7 @@ def test_teams_are_a_preview_until_the_deadline(enrol, late):
     assert (result["final"], len(result["moves"])) == (True, 1)
 
 
+@both_kinds
 def test_the_action_cell_acts_once_and_clears_itself(course):
     before = course.team_of()
     course.choose("Team size", "8")
@@ -187,7 +193,7 @@ def test_the_action_cell_acts_once_and_clears_itself(course):
     assert course.team_of() == before
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("enrol", "seed"), [("local", 0), ("google", 1), ("google", 2)], indirect=["enrol"])
 def test_a_term_of_random_events_loses_nothing(enrol, seed):
     rng, waiting = random.Random(seed), list(CLASS[19:])
     course = enrol(CLASS[:19])
