@@ -17,6 +17,7 @@ from formbot.words import counted, listed
 LONGEST_LIST = 2000  # characters
 _SEPARATOR = re.compile(r"[,;\n/&|，、；]|\s(?:and|or|und|oder|et|ou|y|e|en|och|og|i|и|\+)\s|(?<!\S)\d[.)]\s")
 _BUT = NOT | Cue("but, other than, rather than, instead of, avoid")
+_NO_ONE_ELSE = words.YES | Cue("me, myself, please, thanks, thank you, ich, moi, yo, eu")
 Cases = list[tuple[str, str]]  # each with its cell
 
 
@@ -100,7 +101,7 @@ def _named(cell: str, directory: Directory, use: Use) -> Iterator[tuple[str, Mat
         if not match.exact and pieces and (both := _last_and_first(piece, pieces[0], directory)):
             piece, match = f"{piece}, {pieces.pop(0)}", both
         is_one_name = match.exact and piece.count("@") < 2
-        if not is_one_name and (is_placeholder(piece) or words.YES.equals(piece)):
+        if not is_one_name and (is_placeholder(piece) or _NO_ONE_ELSE.equals(piece)):
             continue
         found = [(piece, match)]
         if not is_one_name and (match.index is None or piece.count("@") > 1):

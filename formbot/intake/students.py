@@ -184,7 +184,7 @@ def _account(students: dict[Person, Student], has_roster: bool) -> Iterator[Find
         timed = all(record.time for person in repeats for record in person.responses)
         renamed = any(len({r.name_key for r in person.responses} - {""}) > 1 for person in repeats)
         names = [
-            " or ".join(dict.fromkeys(r.name for r in person.records if r.name)) or s.label
+            " or ".join({r.name_key: r.name for r in reversed(person.records) if r.name}.values()) or s.label
             for person, s in repeats.items()
         ]
         yield Finding(

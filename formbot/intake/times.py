@@ -70,6 +70,7 @@ _CLOCK = r"(\d\d?)(?:[:.h](\d\d)(?::00)?)?\s*(?:([ap])\.? ?m\b\.?|(uhr\b|h\b|u\b
 _TO = r"\s*(?:[-–—~〜]|to|until|till|bis|a|as|ate|tot|alle|do)\s*"
 _SPAN = re.compile(rf"(?<![\d:.]){_CLOCK}(?:{_TO}{_CLOCK})?(?!\d)")
 _FOUR_DIGITS = re.compile(rf"\b([012]\d)([0-5][05]){_TO}([012]\d)([0-5][05])\b")  # "0900-1100"
+_LOST_DASH = re.compile(r"^(\d\d?(?:[ap]m)?)[ _](\d\d?[ap]m)$")  # "8_10am", from a tidied header
 _DATES = re.compile(
     r"\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)\b"
     r"|\b(?:jan|feb|march|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?\b(?![:-])"
@@ -177,7 +178,7 @@ class Week:
             return When()
         if (day := self._letters.get(text.lower())) is not None:
             return When((day,))
-        lower = _DATES.sub(" ", plain(text))
+        lower = _DATES.sub(" ", _LOST_DASH.sub(r"\1-\2", plain(text)))
         # In a sentence, "so" and "sat" are more likely words than days.
         pattern = self._any_day if len(re.findall(r"[^\W\d]{3,}", lower)) <= 5 else self._full_day
         days: list[int] = []

@@ -278,7 +278,8 @@ NOTHING = Cue("""
     none, no, nope, nah, no one, noone, nobody, nothing, not really, no thanks, none of these
     none of the above, no preference, no preferences, anyone, anybody, any, whoever, no idea, nein, keine
     keiner, niemand, egal, non, aucun, aucune, personne, nadie, ninguno, ninguna, não, ninguém, nenhum
-    nessuno, nee, geen, ingen, nej, nie, brak, yok, нет, なし, 特になし, 无, 没有, 없음
+    nessuno, nee, geen, ingen, nej, nie, brak, yok, нет, なし, 特になし, 无, 没有, 없음, don't mind
+    i don't mind, don't care, i don't care, me da igual, da igual, peu importe, tanto faz, indifferente
 """)
 YES = Cue("""
     yes, y, true, x, ok, yep, sure, checked, ja, oui, sí, sim, tak, evet, ya, да, はい, 是, 예, 네, wahr

@@ -99,6 +99,7 @@ def test_out_of_ten_sets_the_middle():
     [
         (["MW 3-5pm", "TR 10-12"], ["Mon 3–5 PM", "Wed 3–5 PM"]),
         (["T 10-12", "M 3-5, W 3-5"], ["Tue 10 AM–12 PM"]),
+        (["8_10am", "10am 12pm"], ["8–10 AM"]),
         (["Monday 0900-1100", "Tuesday 1400-1600"], ["Mon 9–11 AM"]),
         (["Tuesday 1-3pm, I work nights", "Monday 9-11am"], ["Tue 1–3 PM"]),
     ],
@@ -130,7 +131,7 @@ def test_reasons_for_a_choice_are_not_projects():
     [
         ("s01 s03 S04@example.edu", [1, 3, 4]),
         ("I ride with Bob Okafr", [1]),
-        ("Yes, Bob Okafor", [1]),
+        ("Yes, me and Bob Okafor", [1]),
     ],
 )
 def test_requests_among_other_words(answer, wanted):
