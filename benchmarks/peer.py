@@ -87,7 +87,7 @@ def main() -> None:
         + "|---" * 5
         + "|"
     )
-    for count in (180, 1_000):
+    for count in (15, 180, 1_000):
         roster = make_roster(count, seed=101)
         criteria = [criterion(roster[name], kind, weight) for name, kind, weight in CONSTRAINTS]
         brief = Brief(Classroom(make_class(count, 0).students), Settings(team_size=(SIZE, SIZE)))
@@ -97,8 +97,9 @@ def main() -> None:
         seconds = time.perf_counter() - started
         theirs: int | str = "not run"
         if python and (result := run_peer(python, roster)):
-            theirs = round(result["cost"])
-            assert cost_of(criteria, np.array(result["team_of"])) == theirs, "the objectives differ"
+            theirs = cost_of(criteria, np.array(result["team_of"]))
+            # Short of the optimum, its model can overstate a team's range. It gets the true, lower cost.
+            assert theirs == result["cost"] or (theirs < result["cost"] and not result["optimal"])
         elif python:
             theirs = "no teams found"
         print(

@@ -15,6 +15,7 @@ def main() -> None:
     result = {}
     if model.solution_found:
         result = {"cost": model.solver.ObjectiveValue(), "team_of": model.participants["team_num"].tolist()}
+        result["optimal"] = model.solver.ObjectiveValue() == model.solver.BestObjectiveBound()
     print(json.dumps(result))
 
 

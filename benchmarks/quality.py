@@ -22,6 +22,18 @@ SHAPES = {
     "many requests": Shape(askers=0.9, asks=5, avoiders=0.4),
     "a minority, and non-responders": Shape(minority=0.25, silent=0.1, skills=8),
 }
+# The form, students, team size and number of classes. The bound takes minutes for 200 in teams of 5.
+GAP_CASES = [
+    ("ordinary", 60, 4, 5),
+    ("ordinary", 120, 4, 5),
+    ("ordinary", 200, 4, 3),
+    ("sparse availability", 60, 5, 5),
+    ("sparse availability", 120, 5, 5),
+    ("sparse availability", 200, 5, 1),
+    *((name, 120, 4, 5) for name in list(SHAPES)[2:]),
+    ("ordinary", 120, 2, 5),
+    ("ordinary", 120, 3, 5),
+]
 
 
 def timed(brief: Brief) -> tuple[Assignment, float]:
@@ -55,14 +67,11 @@ def proofs() -> None:
         row(name, f"{proven} of {len(runs)}", f"{np.median(seconds):.2f}", f"{max(seconds):.1f}")
 
 
-def gaps() -> None:
+def gaps(cases: list[tuple[str, int, int, int]]) -> None:
     heading("Form", "Students", "Size", "Classes", "Mean gap", "Worst", "Goal misses", "Seconds")
-    cases = [("ordinary", count, 4) for count in (60, 120, 200)]
-    cases += [("sparse availability", count, 5) for count in (60, 120, 200)]
-    cases += [(name, 120, 4) for name in list(SHAPES)[2:]] + [("ordinary", 120, 2), ("ordinary", 120, 3)]
-    for name, count, size in cases:
+    for name, count, size, classes in cases:
         found_gaps, seconds, misses = [], [], 0
-        for seed in SEEDS if count < 200 else SEEDS[:3]:
+        for seed in SEEDS[:classes]:
             brief = Brief(make_class(count, seed, SHAPES[name]), sized(size))
             found, took = timed(brief)
             found_gaps.append(measure(brief, found).gap)
@@ -125,7 +134,7 @@ def large() -> None:
 def main() -> None:
     form(Brief(make_class(8, 0), Settings()))  # so that imports are not timed
     proofs()
-    gaps()
+    gaps(GAP_CASES)
     planted()
     large()
 

@@ -54,6 +54,9 @@ class Meetings:
         self._days = bit_sets(self.days).T[:-1]
         self._busy = padded((~self.free).astype(np.uint8))
         self._modes = padded(self.modes.astype(np.uint8))
+        self._one_mode = padded(
+            (self.modes[:, None] == [Mode.IN_PERSON_ONLY, Mode.REMOTE_ONLY]).astype(np.uint8)
+        )
 
     def common(self, teams: Batch) -> Array:
         """The meetings that all can attend, as bit sets."""
@@ -71,11 +74,13 @@ class Meetings:
         return cannot | self.clash(teams) if self.can_clash else cannot
 
     def absences(self, teams: Batch) -> Array:
-        """How many members would miss the team's best meetings."""
+        """How many members would miss the team's best meetings, by their times or by their mode."""
         busy = teams.total(self._busy)
         if self.needed > 1:
-            return np.sort([busy[day].min(0) for day in self.days], axis=0)[: self.needed].sum(0)
-        return busy.min(0)
+            absent = np.sort([busy[day].min(0) for day in self.days], axis=0)[: self.needed].sum(0)
+        else:
+            absent = busy.min(0)
+        return absent + teams.total(self._one_mode).min(0) if self.can_clash else absent
 
 
 class Skills:

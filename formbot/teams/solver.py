@@ -25,7 +25,7 @@ from formbot.teams.timetable import timetable
 RISING = Schedule(heat=(0.16, 0.02), goal_weight=(0.3, 6), ratio=2, hints=True)
 SETTLING = Schedule(heat=(0.06, 0.02), goal_weight=(2, 10), ratio=2, hints=True)
 GOALS_ONLY = Schedule(heat=(0.25, 0.1), goal_weight=(1, 1), ratio=3, hints=True, mending=True)
-MENDING = Schedule(heat=(0.05, 0.02), goal_weight=(30, 30), ratio=15, mending=True)
+MENDING = Schedule(heat=(0.05, 0.02), goal_weight=(30, 30), ratio=15, hints=True, mending=True)
 STRICT = Schedule(heat=(0.12, 0.02), goal_weight=(30, 30), ratio=15)
 
 # Work is counted in steps, never timed. These are the seconds that the steps come to on one 2020s core.
