@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from formbot.errors import Finding, FormbotError
-from formbot.report.risk import risk_pages
+from formbot.report.risk import WARNING, risk_pages
 from formbot.risk.assessment import Assessment, Request, assess
 from formbot.risk.columns import match
 from formbot.risk.gradebook import Gradebook, read_gradebook
@@ -47,10 +47,10 @@ def warn(
         )
         past_tab, past = _last_year(_without(theirs, ours if tab else ()), request.outcome, train)
         assessment = assess(past, _this_year(_without(ours, [past_tab]), past, source), request)
-        _check_private(workbook)  # last, so that sharing has the least time to change before the write
-        return [] if dry_run else risk_pages(assessment, seen), assessment
+        _check_private(workbook, seen)  # last, so that sharing has the least time to change before the write
+        return risk_pages(assessment, seen), assessment
 
-    return commit(workbook, plan), workbook.link
+    return commit(workbook, plan, dry_run=dry_run), workbook.link
 
 
 def _read(source: str, credentials: Path | None, beside: Sequence[Tab] = ()) -> Sequence[Tab]:
@@ -61,7 +61,12 @@ def _read(source: str, credentials: Path | None, beside: Sequence[Tab] = ()) -> 
     return read_file(Path(source))
 
 
-def _check_private(workbook: Workbook) -> None:
+def _check_private(workbook: Workbook, seen: Snapshot) -> None:
+    if [tab.role for tab in seen.tabs if tab.role] == ["Teams"]:
+        raise FormbotError(
+            f"Nothing was written: risk is sensitive, and {workbook.link} is the copy for students.",
+            "Name another file with --out.",
+        )
     sharing = workbook.sharing()
     instead = "or add --out risk.xlsx to write the list to a file."
     if not sharing.known:
@@ -70,8 +75,10 @@ def _check_private(workbook: Workbook) -> None:
             f"Run `formbot doctor`, {instead}",
         )
     if sharing.open_to:
+        earlier = seen.marked(WARNING)
         raise FormbotError(
-            f"Nothing was written: risk is sensitive, and this spreadsheet is open to {sharing.open_to}.",
+            f"Nothing was written: risk is sensitive, and this spreadsheet is open to {sharing.open_to}."
+            + (f' They can already read the earlier list in "{earlier.title}".' if earlier else ""),
             f"Under Share, set General access to Restricted, {instead}",
         )
 

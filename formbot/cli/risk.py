@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from formbot.cli import options
-from formbot.cli.output import print_json, say
+from formbot.cli.output import print_json, progress, say
 from formbot.words import listed
 
 if TYPE_CHECKING:
@@ -75,16 +75,18 @@ def risk(
         capacity=capacity,
         seed=seed,
     )
-    assessment, link = warn(
-        source,
-        train,
-        request,
-        tab=tab,
-        train_tab=train_tab,
-        out=out,
-        credentials=credentials,
-        dry_run=dry_run,
-    )
+    with progress() as step:
+        step("Learning from last year's gradebook")
+        assessment, link = warn(
+            source,
+            train,
+            request,
+            tab=tab,
+            train_tab=train_tab,
+            out=out,
+            credentials=credentials,
+            dry_run=dry_run,
+        )
     if as_json:
         print_json({**_figures(assessment), "written": not dry_run, "link": link})
     else:

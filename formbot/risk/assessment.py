@@ -17,7 +17,7 @@ from formbot.risk.gradebook import Column, Gradebook, Student
 from formbot.risk.outcome import read_outcome
 from formbot.risk.reasons import Influence, explain
 from formbot.risk.training import Trained, as_in_paper, cross_validated
-from formbot.words import listed
+from formbot.words import counted, listed
 
 FEWEST_STUDENTS = 40
 FEWEST_OF_EACH = 10  # who failed, and who passed
@@ -182,7 +182,7 @@ def _about_students(past: Gradebook, now: Gradebook, settled: int) -> Iterator[s
     if missing := len(past.students) - settled:
         yield (
             f"Left out for having no result: {missing} of last year's students."
-            " If they withdrew, write Withdrawn as their result."
+            " If they withdrew, write Withdrawn as their result, and list it in --fail if you use that."
         )
     if doubled := sum(count > 1 for count in Counter(now.students).values()):
         yield f"On several rows with different marks, and so listed more than once: {doubled} of this class."
@@ -193,6 +193,8 @@ def _about_students(past: Gradebook, now: Gradebook, settled: int) -> Iterator[s
 
 
 def _about_marks(features: Sequence[Feature]) -> Iterator[str]:
+    if new_gaps := [f'"{f.name}"' for f in features if f.past.filled.all() and not f.now.filled.all()]:
+        yield f"Nobody lacked {listed(new_gaps)} last year, so a blank this year counts as a weak entry."
     for feature in features:
         past, now, name = feature.past, feature.now, feature.name
         if feature.converted_from:
@@ -208,16 +210,20 @@ def _about_marks(features: Sequence[Feature]) -> Iterator[str]:
             )
             if odd:
                 yield f'{year.place}: text that is not a mark counts as no mark in "{name}" ({odd} in all).'
-        if past.filled.all() and not now.filled.all():
-            yield f'Nobody lacked "{name}" last year, so a blank there this year counts as a weak entry.'
-        elif past.filled.mean() - now.filled.mean() > 0.1 and guards.differ(past.filled, now.filled):
+        if past.filled.mean() - now.filled.mean() > 0.05 and guards.differ(past.filled, now.filled):
             yield (
                 f'{1 - now.filled.mean():.0%} have no "{name}",'
                 f" against {1 - past.filled.mean():.0%} last year."
                 " If it is still being marked, run again afterwards."
             )
         old, new = (year.values[~np.isnan(year.values)] for year in (past, now))
-        if len(new) >= 10 and len(old) and abs(new.mean() - old.mean()) > 0.75 * max(old.std(), new.std()):
+        if not (len(old) and len(new)):
+            continue
+        if old.max() > 1 and (slips := int((new > 3 * old.max()).sum())):
+            yield f'{now.place}: "{name}" is far above last year\'s highest for {counted(slips, "student")}.'
+        # Half a standard deviation moves the flags; in a small class, luck moves the average further.
+        noticeable = max(0.5, 3.3 * np.sqrt(1 / len(old) + 1 / len(new))) * max(old.std(), new.std())
+        if abs(new.mean() - old.mean()) > noticeable:
             yield (
                 f'"{name}" averages {new.mean():.3g} this year, against {old.mean():.3g} last year.'
                 " If the work or the marking changed, trust the order of the list more than the risks."

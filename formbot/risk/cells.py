@@ -18,13 +18,17 @@ YES_NO = {
     **dict.fromkeys(("pass", "passed", "satisfactory", "oui", "ja", "si", "x", "✓"), 1.0),
     **dict.fromkeys(("no", "n", "false", "incomplete", "absent", "fail", "failed"), 0.0),
     **dict.fromkeys(("not submitted", "unsatisfactory", "non", "nein"), 0.0),
+    # As registers and pass marks are abbreviated.
+    "p": 1.0,
+    **dict.fromkeys(("late", "l", "tardy"), 0.5),
+    **dict.fromkeys(("a", "f"), 0.0),
 }
 LETTERS = {
     letter + sign: points + step
     for letter, points in zip("abcdef", (4, 3, 2, 1, 0.5, 0), strict=True)
     for sign, step in (("", 0), ("+", 0.3), ("-", -0.3))
 }
-SCALES: dict[str, Mapping[str, float]] = {"yes or no": YES_NO, "letter grades": LETTERS}
+SCALES: dict[str, Mapping[str, float]] = {"letter grades": LETTERS, "yes or no": YES_NO}
 _DURATION = re.compile(r"(?:(\d+) days?, )?(\d+):(\d\d)(?::\d\d)?")
 
 
@@ -36,15 +40,19 @@ def read_marks(cells: Sequence[str]) -> tuple[str, Floats]:
     """How the column is written ("numbers", one of SCALES, or "text"), and each cell's value."""
     distinct, which, counts = np.unique(np.array(cells, object), return_inverse=True, return_counts=True)
     given = np.array([not is_blank(cell) and fold(cell) not in EXCUSED for cell in distinct], bool)
-    readings = {"numbers": [number(cell) for cell in distinct]} | {
-        name: [scale.get(plain(cell).rstrip(".")) for cell in distinct] for name, scale in SCALES.items()
+    answers = [plain(cell).rstrip(".") for cell in distinct]
+    readings = {"numbers": np.array([number(cell) for cell in distinct], float)} | {
+        name: np.array([scale.get(answer) for answer in answers], float) for name, scale in SCALES.items()
     }
-    for name, reading in readings.items():
-        values = np.array(reading, float)
-        # Remarks such as "ill" or "W" do not turn a column of marks into text.
-        read = given & ~np.isnan(values)
-        if counts[read].sum() >= (0.4 if name == "numbers" and read.sum() > 5 else 0.7) * counts[given].sum():
-            return name, values[which]
+    # "A" is a grade among letters, and an absence beside "P": the reading that explains most wins.
+    name = max(readings, key=lambda name: counts[given & ~np.isnan(readings[name])].sum())
+    read = given & ~np.isnan(readings[name])
+    # Remarks such as "ill" or "W" do not turn a column of marks into text.
+    enough = 0.4 if name == "numbers" and read.sum() > 5 else 0.7
+    if {answer for answer, known in zip(answers, read, strict=True) if known} == {"f"}:
+        enough = 1  # beside "M" it is no grade, however many it describes
+    if counts[read].sum() >= enough * counts[given].sum():
+        return name, readings[name][which]
     return "text", np.full(len(cells), np.nan)
 
 

@@ -46,9 +46,10 @@ def choose_columns(
     problems: list[Finding] = []
     named = _resolve("--features", wanted, past, now, partners, problems)
     dropped = _resolve("--ignore", ignored, past, now, partners, problems)
-    others = [column for column in past.columns if column.place != outcome.place]
-    totals = {column.place for column in others if guards.titled_total(column)}
-    totals |= guards.sums([column for column in others if column.place not in totals and not column.repeat])
+    totals = guards.totals([column for column in past.columns if column.place != outcome.place])
+    # A total shows in either year, even if the other's parts are kept elsewhere.
+    current = guards.totals(now.columns)
+    totals |= {place for place, partner in partners.items() if partner.place in current}
     names = Counter(titles.plain(column.title) for column in now.columns if not column.repeat)
 
     def objection(column: Column) -> tuple[str, bool]:
@@ -70,6 +71,9 @@ def choose_columns(
             return "Not filled in yet this year.", False
         if reason := guards.leak(column, outcome, failed) or _unusable(column, partner):
             return reason, False
+        if reason := guards.unfinished(column, partner):
+            # Where most have a mark, only the instructor knows whether the rest are still to come.
+            return reason, bool((partner.filled & (partner.values != 0)).mean() > 0.5)
         return guards.sensitive(column) or guards.too_good(column, outcome, failed), True
 
     features, left_out = [], defaultdict(list)
@@ -97,7 +101,8 @@ def choose_columns(
     matched = {partner.place for partner in partners.values()}
     for column in now.columns:
         if column.place not in matched:
-            left_out[guards.identifier(column) or "Not in last year's gradebook."].append(column.title)
+            unmatched = "Not in last year's gradebook. If it was renamed, give it one title in both."
+            left_out[guards.identifier(column) or unmatched].append(column.title)
     return features, dict(left_out)
 
 
@@ -168,9 +173,7 @@ def _unusable(past: Column, now: Column) -> str:
     distinct = set(
         _categories(past) if past.written_as == "text" else np.nan_to_num(past.values, nan=-np.inf)
     )
-    if len(distinct) < 2:
-        return "The same for everyone last year, so there is nothing to learn."
-    return guards.unfinished(past, now)
+    return "The same for everyone last year, so there is nothing to learn." if len(distinct) < 2 else ""
 
 
 def _on_one_scale(past: Column, now: Column, name: str) -> Feature:

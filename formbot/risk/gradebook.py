@@ -24,7 +24,7 @@ CONTACTS = ("Email", "Email address", "SIS Login ID", "Username")
 MAXIMUM_ROW = re.compile(r"points possible|possible points|out of|max(imum)? (points|marks?|score)|max")
 OTHER_ROW = re.compile(
     r"(class |overall )?(average|mean|median|totals?)|avg|min(imum)?|maximum|st(andar)?d ?dev\w*|count"
-    r"|weight(ing|s)?|due( date)?"
+    r"|(high|low)est( marks?| scores?)?|weight(ing|s)?|due( date)?"
 )
 TEST_STUDENT = ("test student", "student test")
 GRADESCOPE = re.compile(r"(.+) (max points|submission time|lateness h m s)")
@@ -90,7 +90,7 @@ def read_gradebook(tab: Tab) -> Gradebook:
         label = fold(name or known_as or row[0])
         marks = [cell for cell in row if cell[:1].isdigit()]
         in_full = name and known_as  # then even "Max" or "Mean" is a student
-        if not in_full and MAXIMUM_ROW.fullmatch(label) and (label != "max" or not rows):
+        if not in_full and MAXIMUM_ROW.fullmatch(label) and (label != "max" or ids or not rows):
             maxima = row
         elif label in TEST_STUDENT or (not in_full and OTHER_ROW.fullmatch(label)):
             continue

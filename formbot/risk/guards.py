@@ -1,5 +1,6 @@
 """Tests for columns that would make the model look better than it is. Each gives its reason, or ""."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from math import exp, lgamma
@@ -37,28 +38,36 @@ def identifier(column: Column) -> str:
 
 def sensitive(column: Column) -> str:
     words = titles.words(column.title)
-    coursework = titles.COURSEWORK.search(words)
-    # "Essay 2: Race and gender" is a mark; "Exam accommodation" is not.
-    marked = column.assignment or (coursework and len(np.unique(column.values[column.filled])) > 3)
-    if titles.SENSITIVE.search(words) and not marked:
+    if column.assignment:
+        return ""
+    # "Essay 2: Race and gender" is a mark; "Deprivation score" and "Exam accommodation" are not.
+    marked = titles.WORK.search(words) and len(np.unique(column.values[column.filled])) > 3
+    if titles.ALLOWANCE.search(words) or (titles.SENSITIVE.search(words) and not marked):
         return "Sensitive personal data."
-    if titles.GROUPING.fullmatch(words) and not column.assignment:
+    if titles.GROUPING.fullmatch(words):
         return "A label, which means something else each year."
-    if column.written_as == "text" and not (coursework or column.assignment):
+    if column.written_as == "text" and not titles.COURSEWORK.search(words):
         return "Describes the student rather than their work, and may be personal."
     return ""
 
 
-def titled_total(column: Column) -> bool:
+def _titled_total(column: Column) -> bool:
     words = titles.words(titles.plain(column.title))
     if column.assignment or (titles.EARLIER.search(words) and not column.computed):
         return False
-    # "Quiz 1 total" is one mark.
-    running = titles.TOTAL.search(words) and not any(word.isdigit() for word in words.split())
+    # "Quiz 1 total" is one mark; the number in "Total 100%" or "Average 2025" is not a piece of work's.
+    total = titles.TOTAL.search(words)
+    running = total and not re.search(rf"{titles.WORK.pattern} \d\d?\b|\d.* {total[0]}", words)
     return bool(column.computed or running or titles.LMS_TOTAL.search(words))
 
 
-def sums(columns: Sequence[Column]) -> set[str]:
+def totals(columns: Sequence[Column]) -> set[str]:
+    """The places of running totals."""
+    titled = {column.place for column in columns if _titled_total(column)}
+    return titled | _sums([column for column in columns if column.place not in titled and not column.repeat])
+
+
+def _sums(columns: Sequence[Column]) -> set[str]:
     """The places of columns that are a weighted sum of others, whatever they are called."""
     numeric = [column for column in columns if column.written_as == "numbers" and not column.lateness]
     found: set[str] = set()
@@ -67,29 +76,34 @@ def sums(columns: Sequence[Column]) -> set[str]:
         if len(rest) < 3:
             return found
         marks = np.column_stack([column.values for column in rest])
-        # A sum counts a blank as zero; an average skips it, and so is a sum only in complete rows.
-        usual = np.isnan(marks).mean(axis=0) < 0.5
-        complete = ~np.isnan(marks[:, usual]).any(axis=1)
-        totals = _summed(np.nan_to_num(marks)) | _summed(np.nan_to_num(marks[complete]) * usual)
-        fresh = {c.place for c, total in zip(rest, totals, strict=True) if total and not c.assignment}
+        usual, zeroed = np.isnan(marks).mean(axis=0) < 0.5, np.nan_to_num(marks)
+        # Those who left have zeros throughout, which would make any mark look like the others' sum.
+        active, scored = zeroed.any(axis=1), (zeroed != 0)[:, (zeroed != 0).mean(axis=0) > 0.5].all(axis=1)
+        complete = active & ~np.isnan(marks[:, usual]).any(axis=1)
+        summed = (
+            _summed(zeroed[active], 0.002)  # a sum counts a blank as zero
+            | _summed(zeroed[complete] * usual, 0.002)  # an average skips it
+            | _summed(zeroed[scored], 0.02)  # dropping the lowest quiz, or a bonus, makes it inexact
+        )
+        fresh = {c.place for c, total in zip(rest, summed, strict=True) if total and not c.assignment}
         if not fresh:
             return found
         found |= fresh
 
 
-def _summed(marks: Floats) -> Bools:
+def _summed(marks: Floats, slack: float) -> Bools:
     """Each part is also its total minus the other parts, so a total is told by its positive weights."""
-    totals = np.zeros(marks.shape[1], bool)
-    varies = np.ptp(marks, axis=0) > 0 if len(marks) else totals
+    summed = np.zeros(marks.shape[1], bool)
+    varies = np.ptp(marks, axis=0) > 0 if len(marks) else summed
     if varies.sum() < 3 or len(marks) < varies.sum() + 15:
-        return totals
+        return summed
     inverse = np.linalg.inv(np.corrcoef(marks[:, varies].T) + 1e-7 * np.eye(varies.sum()))
     own = np.diag(inverse)
     weights = np.eye(len(own)) - inverse / own[:, None]
     unexplained = len(marks) / (len(marks) - len(own)) / own
     parts = (weights > 0.02) & (weights < 0.97)  # a copy of one column is no sum
-    totals[varies] = (unexplained < 2e-3) & (weights.min(axis=1) > -0.05) & (parts.sum(axis=1) > 1)
-    return totals
+    summed[varies] = (unexplained < slack) & (weights.min(axis=1) > -0.1) & (parts.sum(axis=1) > 1)
+    return summed
 
 
 def leak(column: Column, outcome: Column, failed: Bools) -> str:
@@ -145,7 +159,7 @@ def unfinished(past: Column, now: Column) -> str:
     what = "an entry"
     if (np.nan_to_num(past.values) != 0).mean() > 0.5:
         had, have, what = had & (past.values != 0), have & (now.values != 0), "more than zero"
-    if not have.any() or (have.mean() < 0.75 * had.mean() and differ(had, have)):
+    if not have.any() or (have.mean() < 0.85 * had.mean() and differ(had, have)):
         return (
             f"Not filled in yet: {have.mean():.0%} of this year's class have {what},"
             f" against {had.mean():.0%} last year."

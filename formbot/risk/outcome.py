@@ -47,10 +47,10 @@ def read_outcome(column: Column, fail: Sequence[str], pass_mark: float | None) -
             verdicts[cell] = numbers[cell] < pass_mark
         elif yes_fails is not None and not isnan(mark):
             verdicts[cell] = bool(mark) == yes_fails
-        elif fold(cell) in UNSETTLED:
-            verdicts[cell] = None
+        elif fold(cell) in UNSETTLED or (fail and fold(cell) in FAILING):
+            verdicts[cell] = None  # a W that --fail leaves out is still no pass
         elif fail or fold(cell) in FAILING | PASSING:
-            verdicts[cell] = not fail and fold(cell) in FAILING
+            verdicts[cell] = fold(cell) in FAILING
     if unknown := [cell for cell in column.cells if cell not in verdicts]:
         remedy = "Name every failing value, as in --fail F,W."
         if pass_mark is None and len(numbers) > 2:

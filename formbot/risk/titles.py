@@ -7,14 +7,16 @@ from formbot.intake.table import fold
 
 _SHORT = {"hw": "homework", "hwk": "homework", "assign": "assignment", "asgn": "assignment", "wk": "week"}
 # Canvas adds "(150834)", Blackboard "[Total Pts: 10] |4711", Moodle "(Real)", and people "(20 pts)".
-_TAG = re.compile(r"\s*(\(\d+\)|\|\d+)$")
+_TAG = re.compile(r"\s*(\(\d+(?: ?%)?\)|\|\d+)$")
 _OUT_OF = re.compile(
     r"(?i)\[total pts:\D*(\d+(?:\.\d+)?)[^]]*\]"
     r"|[(\[](?:out of|max\.?|/) ?(\d+(?:\.\d+)?)[)\]]"
     r"|[(\[](\d+(?:\.\d+)?) ?(?:pts?|points?|marks?)\.?[)\]]"
+    r"|(?:\[|(?<=\s)/ ?|\bout of )(\d{1,3})\]?$"
 )
 MOODLE_FORMS = ("real", "percentage", "letter", "feedback")  # the most useful first
 MOODLE = re.compile(rf"(?ai)\s*\(({'|'.join(MOODLE_FORMS)})\)$")
+_FILLER = r"(?<=midterm)(exam|test)|(?:(?<=\d)|(?<=midterm))(score|mark|grade|points)$"
 _TERM = re.compile(r"\b(?:(?:fall|autumn|spring|summer|winter) )?20\d\d(?: (?:20)?\d\d)?\b")
 
 
@@ -41,7 +43,7 @@ def stem(title: str) -> str:
     """A looser key, which `Assignment: Lab 1: Loops (Real)` shares with `Lab 1 - While loops`."""
     name = plain(title).split(": ", 1)[-1] if MOODLE.search(title) else plain(title)
     start = re.split(r":| [-–] ", name)[0]
-    return key(start if re.search(r"\d", start) else name)
+    return re.sub(_FILLER, "", key(start if re.search(r"\d", start) else name))
 
 
 FORMS = (str.casefold, key, stem)  # from the strictest
@@ -71,18 +73,23 @@ GROUPING = re.compile(
 SENSITIVE = _any_word(
     r"sex\w*|gender\w*|\w*male|wom[ae]n|pronouns?|lgbt\w*|transgender|race|racial|ethnic\w*|minority|urm",
     r"hispanic|latin[oax]|black|white|asian|indigenous|caste|religio\w*|faith|age|birth\w*|dob|born|mature",
-    r"disab\w*|accommodations?|special (needs?|education)|iep|sen|dyslexi\w*|adhd|autis\w*|health|medical",
+    r"disab\w*|special (needs?|education)|iep|sen|dyslexi\w*|adhd|autis\w*|health|medical",
     r"pregnan\w*|marital|married|romantic|relationship|alcohol|[dw]alc|drugs?|veteran|carer|dependants?",
     r"nation\w*|citizen\w*|country|visa|international|foreign|im?migra\w*|refugee|displaced",
     r"(first|home|native) language|esl|ell|eal|address|post ?code|postal|zip|region|rural|urban",
     r"income|pell|financial|scholarship|bursary|debtor|tuition|free (school )?(meals?|lunch)|lunch|fsm",
     r"imd|depriv\w*|socio\w*|ses|(first|1 st) ?gen\w*|parent\w*|mothers?|fathers?|guardian|fam\w*|[mfp]edu",
-    r"sexe|sexo|genero|geschlecht|edad|alter",
+    r"bame|polar|widening|care leaver|overseas|domicile|fee status|counsell?ing|well ?being|mental|anxiety",
+    r"sexe|sexo|genero|geschlecht|edad|alter|behinderung|handicap|discapacidad|boursier|beca",
+)
+ALLOWANCE = _any_word(r"accommodations?|(extra|extended) time|arrangements?|mitigat\w*|extenuating")
+WORK = _any_word(
+    r"quiz\w*|tests?|exams?|midterm|homework|assignments?|labs?|projects?|essays?|papers?|reports?|readings?",
+    r"problem sets?|exercises?",
 )
 COURSEWORK = _any_word(
-    r"quiz\w*|tests?|exams?|midterm|homework|assignments?|labs?|projects?|essays?|papers?|reports?|readings?",
-    r"problem sets?|exercises?|scores?|marks?|grades?|attend\w*|absen\w*|participation|submi\w*|engagement",
-    r"miss\w*|late|sat",
+    WORK.pattern,
+    r"scores?|marks?|grades?|attend\w*|absen\w*|participation|submi\w*|engagement|miss\w*|late|sat",
 )
 EARLIER = _any_word(r"prev\w*|prior|past|before|last (year|term|semester)|entry|admissions?|school|c?gpa")
 TOTAL = _any_word(r"\w*totals?|gesamt|sum|average|avg|mean|overall|cumulative|running|so far|to date|rank")

@@ -62,7 +62,16 @@ def test_a_blank_is_a_warning_even_if_last_year_had_none():
     now[1][2:5] = "", "", ""
     assessment = run(past, now)
     assert by_id(assessment)[NOW.ids[0]].flagged
-    assert any('Nobody lacked "Midterm"' in caution for caution in assessment.cautions)
+    assert 'Nobody lacked "Quiz 1", "Homework 1" and "Midterm"' in assessment.cautions[0]
+
+
+def test_a_harder_test_and_a_typing_slip_are_pointed_out(usual):
+    now = typed(NOW, Midterm=np.maximum(NOW.marks["Midterm"] - 7, 0))
+    now[1][2] = "77"
+    slip, shift = run(now=now, method="paper").cautions[:2]
+    assert '"Quiz 1" is far above last year\'s highest for 1 student' in slip
+    assert '"Midterm" averages' in shift
+    assert not usual.cautions
 
 
 def test_capacity_flags_exactly_that_many_and_reports_its_own_cost(usual):

@@ -64,6 +64,12 @@ def test_a_course_that_moved_from_moodle_to_canvas_still_matches():
         ("Withdrew", lambda g: np.where(left(g), 1, 0), "outcome away"),
         ("Enrolment", lambda g: np.where(left(g), "Dropped", "Active"), "outcome away"),
         ("Running average", lambda g: g.total, "running total"),
+        ("Total 100%", lambda g: (chance(g) * 100).round(), "running total"),
+        ("With bonus", lambda g: early_sum(g) + (chance(g) * 4).round(), "running total"),
+        ("Where now", lambda g: early_sum(g) + (g.year == 2025) * chance(g) * 20, "running total"),
+        ("Deprivation score", lambda g: (chance(g) * 10).round(), "personal"),
+        ("Exam extra time", lambda g: (chance(g) * 5).round() * 10, "personal"),
+        ("G", lambda g: np.where(chance(g) < 0.85, "F", "M"), "personal"),
         ("Standing", early_sum, "running total"),
         ("Blend", lambda g: (early_sum(g) / 0.8 + np.nan_to_num(g.marks["Quiz 1"])).round(), "running total"),
         ("Legajo", lambda g: [str(20_000_000 + int(n * 1e7)) for n in chance(g)], "who the student is"),
@@ -85,6 +91,16 @@ def test_columns_that_would_mislead_are_left_out_with_the_reason(title, make, re
     assert reason in reasons[title]
 
 
+@pytest.mark.parametrize("gone", [0, np.nan])
+def test_easy_work_that_only_leavers_miss_is_no_total(gone):
+    def labs(group):
+        marks = np.random.default_rng(group.year).normal(9.5, 0.5, (6, len(group.ids))).round(1)
+        return {f"Lab {n}": np.where(left(group), gone, lab) for n, lab in enumerate(marks)}
+
+    features, _ = choose(typed(PAST, **labs(PAST)), typed(NOW, **labs(NOW)))
+    assert list(features) == [*EARLY, *labs(NOW)]
+
+
 def test_a_flag_for_one_kind_of_failure_is_a_leak():
     results = np.where(left(PAST), "Withdrawn", np.where(PAST.failed, "Fail", "Pass"))
     _, reasons = choose(typed(PAST, X=left(PAST) * 1, Result=results), typed(NOW, X=left(NOW) * 1))
@@ -103,6 +119,7 @@ def test_a_flag_for_one_kind_of_failure_is_a_leak():
         ("Name that graph quiz", lambda g: (chance(g) * 10).round()),
         ("Prior cumulative GPA", lambda g: (2 + chance(g) * 2).round(2)),
         ("Previous withdrawals", lambda g: (chance(g) * 2).round()),
+        ("Week 1", lambda g: np.where(chance(g) < 0.8, "P", "A")),
         ("Calc", lambda g: (chance(g) * 10).round()),
         ("Attendance", lambda g: np.where(chance(g) < 0.3, "low", "high")),
     ],
@@ -112,11 +129,17 @@ def test_honest_warning_signs_are_kept(title, make):
 
 
 @pytest.mark.parametrize("placeholder", [np.nan, 0])
-@pytest.mark.parametrize("marked", [0, 0.05, 0.6])
+@pytest.mark.parametrize("marked", [0, 0.05, 0.6, 0.7])
 def test_work_that_is_still_being_marked_is_not_used(placeholder, marked):
     exam = np.where(chance(NOW) < marked, 70, placeholder)
     _, reasons = choose(typed(PAST), typed(NOW, **{"Final Exam": exam}))
     assert "Not filled in yet" in reasons["Final Exam"]
+
+
+def test_work_that_most_have_a_mark_for_is_used_when_named():
+    now = typed(NOW, Midterm=np.where(chance(NOW) < 0.75, NOW.marks["Midterm"], np.nan))
+    assert "Not filled in yet" in choose(typed(PAST), now)[1]["Midterm"]
+    assert list(choose(typed(PAST), now, wanted=["Midterm"])[0]) == ["Midterm"]
 
 
 def test_a_sensitive_column_is_used_when_named():

@@ -118,7 +118,7 @@ def test_both_years_may_be_tabs_of_one_file():
 
 def test_a_private_spreadsheet_gets_the_tabs_in_one_write(google, sheet):
     before = sheet.contents()
-    assert run(sheet.url, "--train", "2025", *QUICK).endswith(sheet.url + "\n")
+    assert sheet.url in run(sheet.url, "--train", "2025", *QUICK)
     rows = sheet.get("Early warning").records()
     assert sorted(row["ID"] for row in rows) == NOW.ids
     assert {row["Flagged"] for row in rows} == {"TRUE", "FALSE"}
@@ -148,6 +148,33 @@ def test_risks_are_not_written_where_others_may_see_them(google, sheet, expose, 
     run(sheet.url, "--train", "2025", *QUICK, "--out", "risk.xlsx")
     assert not google.writes
     assert listed_ids("risk.xlsx") == NOW.ids
+
+
+def test_a_list_that_was_opened_up_afterwards_is_pointed_out(sheet):
+    run(sheet.url, "--train", "2025", *QUICK)
+    sheet.share_by_link()
+    assert 'already read the earlier list in "Early warning"' in run(
+        sheet.url, "--train", "2025", *QUICK, status=3
+    )
+
+
+def test_risks_join_a_teams_workbook_and_never_its_published_copy(files, sheet):
+    def cells(path):
+        return {tab.title: list(tab.values) for tab in load_workbook(path)}
+
+    answers = [["Name", "Python skill (1-5)"], *([f"Student {n}", n % 5 + 1] for n in range(8))]
+    assert CliRunner().invoke(app, ["run", save(Path("class.csv"), answers)]).exit_code == 0
+    before = cells("class-teams.xlsx")
+    run(*files, *QUICK, "--out", "class-teams.xlsx")
+    after = cells("class-teams.xlsx")
+    assert after.pop("Early warning")
+    assert after.pop("Risk model")
+    assert after == before
+
+    assert CliRunner().invoke(app, ["publish", "class.csv", "--to", "public.xlsx"]).exit_code == 0
+    for source in (files, (sheet.url, "--train", "2025")):
+        assert "copy for students" in run(*source, *QUICK, "--out", "public.xlsx", status=3)
+    assert list(cells("public.xlsx")) == ["Teams"]
 
 
 def test_notes_survive_a_rerun_in_a_file(files):

@@ -48,6 +48,9 @@ def test_work_that_never_came_in_is_not_on_time():
         (["85.00 %", "8/10", "3", "ill"], "numbers", [85, 8, 3, nan]),
         (["Complete", "incomplete", ""], "yes or no", [1, 0, nan]),
         (["present", "absent"], "yes or no", [1, 0]),
+        (["A", "A", "A", "P", "L"], "yes or no", [0, 0, 0, 1, 0.5]),
+        (["P", "F"], "yes or no", [1, 0]),
+        (["F", "F", "F", "F", "M"], "text", [nan] * 5),
         (["A", "b+", "F"], "letter grades", [4, 3.3, 0]),
         (["2025-09-01", "2025-09-02"], "text", [nan, nan]),
     ],
@@ -62,6 +65,11 @@ def test_rows_that_are_not_students_are_passed_over():
     read = book([*rows, ["", "(points)"], ["Class average", "6"]])
     assert [student.id for student in read.students] == ["Ada", "Max", "Row 6"]
     assert read.named("Quiz")[0].out_of == 10
+
+
+def test_max_with_no_id_under_the_class_is_the_maximum():
+    read = book([["Name", "ID", "Quiz"], ["Max", "s1", "7"], ["Highest", "", "7"], ["Max", "", "10"]])
+    assert (read.students, read.named("Quiz")[0].out_of) == ([("Max", "s1")], 10)
 
 
 def test_a_student_listed_in_two_sections_counts_once():
@@ -91,6 +99,10 @@ def pairs(old, new):
     [
         ("Lab 01 (150834)", "Lab 1 (260112)"),
         ("HW1", "homework 01"),
+        ("Midterm", "Mid-term exam"),
+        ("Quiz 2 score", "Quiz 2 [20]"),
+        ("Essay /20", "Essay out of 25"),
+        ("Essay (10%)", "Essay (15%)"),
         ("Quiz: Loops (Real)", "Loops (4711)"),
         ("Midterm Fall 2025", "Midterm Fall 2026"),
         ("Lab 2: Loops", "Lab 2 - While loops"),
@@ -119,6 +131,7 @@ def verdicts(title, cells, fail=(), pass_mark=None):
         ("Result", ["Pass", "FAIL", "Withdrawn", "Distinction", ""], {}, "PFFP?"),
         ("Grade", ["A-", "D", "F", "W", "I"], {}, "PPFF?"),
         ("Grade", ["C-", "D+", "F", "W"], {"fail": ["d", "f", "w", "E"]}, "PFFF"),
+        ("Grade", ["C", "F", "W"], {"fail": ["F"]}, "PF?"),
         ("Grade", ["D+", "D", "D-"], {"fail": ["D-"]}, "PPF"),
         ("Mark", ["49.9", "50", "W", "80 %", ""], {"pass_mark": 50}, "FPFP?"),
         ("Mark", ["49", "W", "W", "Withdrawn", "70"], {"pass_mark": 50}, "FFFFP"),
