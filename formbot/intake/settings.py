@@ -118,6 +118,10 @@ SETTINGS = (
 # fmt: on
 SHAPING = tuple(setting for setting in SETTINGS if setting.shapes_teams)
 STATUS, LAST_RUN = "Status", "Last run"
+HELP = {setting.title: setting.help for setting in SETTINGS} | {
+    STATUS: "Written by formbot.",
+    LAST_RUN: "When formbot last had something to write.",
+}
 COLUMNS = ("Setting", "Value", "Help")
 
 
@@ -132,9 +136,9 @@ def settings_grid(tab: Tab | None) -> Grid:
 
 
 def setting_lines(grid: Grid) -> dict[str, int]:
-    """The row of each setting that is still there, by title."""
-    titles = {fold(title): title for title in (*(s.title for s in SETTINGS), STATUS, LAST_RUN)}
-    named = ((fold(grid.text(line, "Setting")), line) for line in reversed(grid.lines()))
+    """The row of each setting that is still there, by title. One whose title is gone is known by its help."""
+    titles = {fold(text): title for title, help in HELP.items() for text in (title, help)}
+    named = ((fold(grid.text(n, "Setting") or grid.text(n, "Help")), n) for n in reversed(grid.lines()))
     return {titles[name]: line for name, line in named if name in titles}
 
 

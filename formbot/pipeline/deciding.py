@@ -188,4 +188,4 @@ def _repair(inputs: Inputs, written: Version, edits: Edits, settled: list[int]) 
 
 def _brief(inputs: Inputs, rules: list[Rule], rounds: list[dict[str, int]], version: Version) -> Brief:
     past = tuple(changes.as_array(team_of, inputs.classroom.students) for team_of in rounds)
-    return Brief(inputs.classroom, inputs.settings, tuple(rules), past, binding.team_names(version.renamed))
+    return Brief(inputs.classroom, inputs.settings, tuple(rules), past, tuple(version.renamed.items()))

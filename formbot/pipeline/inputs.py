@@ -12,7 +12,7 @@ from formbot.intake.settings import Settings
 from formbot.pipeline.situation import Situation
 from formbot.term.edits import corrections
 from formbot.term.people import as_student, by_label, with_corrections, with_keys
-from formbot.term.rows import Rows, read_rows, teams_grid
+from formbot.term.rows import Rows, read_rows, surviving_columns, teams_grid
 from formbot.term.state import State
 
 
@@ -57,9 +57,9 @@ def read_inputs(situation: Situation, settings: Settings) -> Inputs:
             projects=project_names(tabs.projects),
         )
         classroom = with_keys(classroom, state)
-        rows = read_rows(
-            teams_grid(snapshot.marked("Teams"), state), state.people, classroom.students, state.current
-        )
+        teams = snapshot.marked("Teams")
+        state = replace(state, columns=state.columns or surviving_columns(teams, classroom))
+        rows = read_rows(teams_grid(teams, state), state.people, classroom.students, state.current)
         classroom, people = with_corrections(classroom, state.people, corrections(rows, state.people))
         catalogue = read_catalogue(tabs.projects, classroom) if classroom.wishes else None
     except FormbotError as error:

@@ -49,6 +49,10 @@ def plan(situation: Situation, vet: Callable[[Inputs], None] = lambda inputs: No
         pages = [] if is_same and not state.stopped else waiting_pages(situation)
         notice = "There are no responses yet. Settings is ready, and teams will appear as answers arrive."
         return Plan(pages, Outcome("waiting", deadline=situation.deadline_ahead, notices=(notice,)))
+    if not inputs.classroom.students:
+        raise FormbotError(
+            "Every student is excluded or has left.", "Check the roster and the exclude rules."
+        )
     vet(inputs)
     if inputs.is_other_class:
         inputs = _next_term(situation, inputs)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from formbot.intake.grid import Grid
-from formbot.intake.settings import LAST_RUN, SETTINGS, STATUS, setting_lines
+from formbot.intake.settings import HELP, LAST_RUN, SETTINGS, STATUS, setting_lines
 from formbot.report.layout import BAND, HINT, INPUT, WRAPPED, filled
 from formbot.report.shared_table import Column, Row, SharedTable
 from formbot.workbook.page import Cell, Dropdown, Page, Style
@@ -18,13 +18,13 @@ TYPED = Style(fill=INPUT, number="@", wrap=True)
 def settings_page(grid: Grid, typed: Mapping[str, str], status: str, last_run: str) -> Page:
     lines = setting_lines(grid)
 
-    def row(title: str, value: Cell, help: str) -> Row:
-        return Row({"Setting": Cell(title, NAME), "Value": value, "Help": Cell(help, HINT)}, lines.get(title))
+    def row(title: str, value: Cell) -> Row:
+        cells = {"Setting": Cell(title, NAME), "Value": value, "Help": Cell(HELP[title], HINT)}
+        return Row(cells, lines.get(title))
 
     shown = filled(replace(WRAPPED, number="@"), BAND)
-    rows = [row(s.title, Cell(typed[s.name] or None, TYPED), s.help) for s in SETTINGS]
-    rows.append(row(STATUS, Cell(status, shown), "Written by formbot."))
-    rows.append(row(LAST_RUN, Cell(last_run, shown), "When formbot last had something to write."))
+    rows = [row(s.title, Cell(typed[s.name] or None, TYPED)) for s in SETTINGS]
+    rows += [row(STATUS, Cell(status, shown)), row(LAST_RUN, Cell(last_run, shown))]
     table = SharedTable("Settings", grid, COLUMNS)
     table.page.dropdowns = [
         Dropdown(table.strip("Value", range(index, index + 1)), setting.choices)

@@ -1,6 +1,5 @@
 """Which rules and pins bind the optimiser, given what the instructor has done by hand."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,13 +33,6 @@ def name_teams(rules: Sequence[Rule], version: Version, given_names: Mapping[str
         return names.get(key, f"Team {key}" if key.isdecimal() else name)
 
     return [replace(rule, team=spelled(rule.team)) if rule.team else rule for rule in rules]
-
-
-def team_names(renamed: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
-    """Renames for new teams. If Team 2 became "Team 9", a ninth team takes the name "Team 2"."""
-    clashing = [name for name in renamed.values() if re.fullmatch(r"Team \d+", name) and name not in renamed]
-    freed = [given for given in renamed if given not in renamed.values()]
-    return (*renamed.items(), *zip(clashing, freed, strict=False))
 
 
 def hand_pins(version: Version, students: Sequence[Student], rows: Rows, *, afresh: bool) -> list[Rule]:

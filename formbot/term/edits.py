@@ -24,8 +24,9 @@ class Edits:
 
 
 def team_key(name: str) -> str:
-    """Equal for "Team 3", "team3" and "3"."""
-    return re.sub(r"^team(?=\d+$)", "", "".join(name.casefold().split()))
+    """Equal for "Team 3", "team03", "3" and "3.0"."""
+    key = "".join(name.casefold().split())
+    return str(int(number[1])) if (number := re.fullmatch(r"(?:team)?(\d{1,9})(?:\.0+)?", key)) else key
 
 
 def take_edits(
@@ -67,14 +68,16 @@ def take_edits(
 
 def corrections(rows: Rows, people: Mapping[str, Person]) -> dict[str, dict[str, str]]:
     """Names, emails and sections that no longer read as formbot wrote them, by student and column."""
+    # With History lost, nothing is known to have been written, so whatever differs from the answers counts.
+    written = {key: people[key].written if key in people else {} for key in rows.line_of}
     return {
         key: {
             column: text
             for column in CORRECTABLE.keys() & rows.grid.columns.keys()
-            if (text := rows.grid.text(line, column)) != people[key].written.get(column, "")
+            if (text := rows.grid.text(line, column)) != written[key].get(column, "")
         }
         for key, line in rows.line_of.items()
-        if key in people and people[key].written
+        if written[key] or not people
     }
 
 

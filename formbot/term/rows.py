@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from formbot.errors import Finding, FormbotError, mistake
-from formbot.intake.classroom import Student
+from formbot.intake.classroom import Classroom, Student
 from formbot.intake.grid import Grid, read_grid
 from formbot.intake.table import fold
 from formbot.term.state import Person, State, Version
-from formbot.workbook.base import Tab
+from formbot.workbook.base import Tab, free_title
 
 COLUMNS = ("Team", "Name", "ID", "Email", "Section", "Project", "Meets", "Pinned", "Preview")
 IDENTIFYING = ("ID", "Email", "Name")
@@ -39,6 +39,20 @@ def teams_grid(tab: Tab | None, state: State) -> Grid:
     return read_grid(tab, state.columns or {column: column for column in COLUMNS}, usual)
 
 
+def surviving_columns(tab: Tab | None, classroom: Classroom) -> dict[str, str]:
+    """For when History is lost. A column that this class has no use for is the instructor's."""
+    used = {
+        "Email": any(student.email for student in classroom.students),
+        "Section": any(student.section for student in classroom.students),
+        "Project": bool(classroom.wishes),
+        "Meets": classroom.availability is not None,
+    }
+    second = {column: free_title(column, [column]) for column in COLUMNS}
+    titles = {column: column for column in COLUMNS if used.get(column, True)}
+    titles |= {column: second[column] for column in read_grid(tab, second).columns}
+    return {column: titles[column] for column in read_grid(tab, titles).columns}
+
+
 def names_someone(grid: Grid, line: int) -> bool:
     """False for a row of totals, whose figures change by themselves."""
     has_name = any(letter.isalpha() for column in ("Name", "Email") for letter in grid.text(line, column))
@@ -57,7 +71,7 @@ def read_rows(
         claims = []
         for column in IDENTIFYING:
             text = grid.text(line, column)
-            keys = index.get((column, text)) or index.get((column, fold(text)), set())
+            keys = index.get((column, text)) or index.get((column, _loosely(text)), set())
             claims.append(keys & placed.keys() or keys & present or keys)
         sure = next((keys for keys in claims if len(keys) == 1), None)
         if sure is None:
@@ -86,9 +100,14 @@ def _index(people: Mapping[str, Person], students: Sequence[Student]) -> dict[tu
     for key, written in cells.items():
         for column in IDENTIFYING:
             text = written.get(column, "")
-            for spelling in filter(None, (text, fold(text))):
+            for spelling in filter(None, (text, _loosely(text))):
                 index[column, spelling].add(key)
     return index
+
+
+def _loosely(text: str) -> str:
+    """Without case or accents, or the zeros that a spreadsheet drops from an id."""
+    return fold(text).lstrip("0")
 
 
 def _main_line(grid: Grid, lines: list[int], team: str) -> int:

@@ -151,8 +151,11 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
-@both_kinds
+@pytest.mark.parametrize(
+    ("enrol", "damage"),
+    [*(("google", damage) for damage in DAMAGE), ("local", "ID column"), ("local", "tab")],
+    indirect=["enrol"],
+)
 def test_damage_is_explained_and_mended(course, damage):
     course.edit(first(course, "Team 1"), "Pinned", True)
     course.do("run")

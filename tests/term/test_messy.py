@@ -84,12 +84,47 @@ def test_edits_that_cannot_stand_are_explained(small):
     assert 'was changed to "A17"' in small.text("Checks")
 
 
-def test_damaged_settings_and_rules_are_mended(small):
+@pytest.mark.parametrize("column", [0, 1])
+def test_damaged_settings_and_rules_are_mended(small, column):
     small.do("rerun", "--team-size", 3)
-    small.delete_column("Settings", 1)
+    before = [row[:2] for row in small.values("Settings")[:-2]]
+    small.delete_column("Settings", column)
+    small.do("run")
+    assert [row[:2] for row in small.values("Settings")[:-2]] == before
     small.delete_row("Rules", 0)
     small.do("run")
-    assert (small.setting("Team size"), small.values("Rules")[0][0]) == ("3", "Rule")
+    assert small.values("Rules")[0][0] == "Rule"
+
+
+def test_without_history_corrections_and_the_instructors_columns_are_kept(small):
+    name = PLAIN[1][NAME]
+    for title in ("Project", "Section"):
+        small.add_column(title)
+        small.edit(name, title, "mine")
+    small.edit(name, "Name", "Bo")
+    small.do("run")
+    before = small.records()
+    small.delete_tab("History")
+    small.do("run")
+    assert small.records() == before
+
+
+def test_an_id_that_lost_its_zeros_is_still_its_student():
+    course = started([["Student ID", "GPA"], *([f"00{n}", "3.1"] for n in range(1, 9))])
+    course.edit("002", "Team", "Owls")
+    course.edit("002", "ID", 2)
+    assert [(move["student"], move["to"]) for move in course.do("run")["moves"]] == [("002", "Owls")]
+
+
+def test_a_class_with_nobody_left_is_explained(small):
+    small.rule("exclude", *small.team_of())
+    assert "Every student is excluded" in small.refused("run")
+
+
+def test_a_team_renamed_to_a_higher_number_never_shares_it(small):
+    rename(small, "Team 2", "Team 6")
+    small.do("rerun", "--team-size", 2)
+    assert sorted(map(len, small.teams().values())) == [2] * 6
 
 
 def test_a_pin_follows_its_team_through_renames_and_undo(small):
@@ -105,7 +140,7 @@ def test_a_pin_follows_its_team_through_renames_and_undo(small):
 
 def test_a_pin_to_a_team_that_was_merged_away_is_flagged_and_a_misspelt_one_stops(small):
     member, other = small.teams()["Team 3"][0], small.teams()["Team 2"][0]
-    small.rule("pin", member, value="3")
+    small.rule("pin", member, value="3.0")
     rename(small, "Team 3", "Team 1")
     small.do("run")
     small.add(PLAIN[13])
@@ -220,7 +255,8 @@ def test_the_students_copy_and_a_folder_are_refused_as_the_workbook(small):
     assert "cannot be read" in small.refused("run", "--out", "folder.xlsx")
 
 
-def test_publishing_never_replaces_the_demos_answers():
+def test_publishing_never_replaces_the_demos_answers(monkeypatch):
+    monkeypatch.setattr("formbot.cli.survey.DEMO_STUDENTS", 8)
     formbot("demo")
     assert "never overwrites" in formbot("publish", "--to", "formbot-demo.csv", code=3).stderr
 

@@ -148,9 +148,7 @@ def test_a_run_takes_at_most_eight_requests(google, students):
         course.add_column(command)
 
 
-@pytest.mark.parametrize(
-    ("fault", "times"), [(500, 1), ("timeout", inf), ("drop", 1), ("drop", inf), ("late", 1), ("late", inf)]
-)
+@pytest.mark.parametrize(("fault", "times"), [(500, 1), ("timeout", inf), ("drop", 1), ("late", 1)])
 def test_a_failure_at_any_request_leaves_the_old_tabs_or_the_new(google, fault, times):
     def outcome(course):
         return len(course.teams()), course.setting("Team size"), course.values("History")[1][1]

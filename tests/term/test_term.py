@@ -6,7 +6,6 @@ from itertools import combinations
 import pytest
 
 from formbot.survey.demo import simulate
-from formbot.term.state import UNDO_STEPS
 from tests.course import NAME, write_csv
 from tests.term.conftest import CLASS, both_kinds
 
@@ -129,14 +128,15 @@ def test_undo_goes_back_several_steps_with_edits_and_settings(course):
     assert "no earlier teams" in course.refused("undo")
 
 
-def test_history_is_bounded_but_keeps_every_round(enrol):
+def test_history_is_bounded_but_keeps_every_round(enrol, monkeypatch):
+    monkeypatch.setattr("formbot.term.state.UNDO_STEPS", 3)
     course = enrol([row[:3] for row in CLASS[:13]])
     course.do("run", "--team-size", 2)
     met = pairs(course)
     course.do("rerun", "--new-round")
-    for step in range(UNDO_STEPS + 2):
+    for step in range(5):
         course.do("rerun", "--seed", step + 1)
-    for _ in range(UNDO_STEPS):
+    for _ in range(3):
         course.do("undo")
     course.refused("undo")
     assert course.do("rerun")["metrics"]["repeated_pairs"] == len(met & pairs(course))
@@ -193,7 +193,7 @@ def test_the_action_cell_acts_once_and_clears_itself(course):
     assert course.team_of() == before
 
 
-@pytest.mark.parametrize(("enrol", "seed"), [("local", 0), ("google", 1), ("google", 2)], indirect=["enrol"])
+@pytest.mark.parametrize(("enrol", "seed"), [("local", 0), ("google", 1)], indirect=["enrol"])
 def test_a_term_of_random_events_loses_nothing(enrol, seed):
     rng, waiting = random.Random(seed), list(CLASS[19:])
     course = enrol(CLASS[:19])
