@@ -219,7 +219,7 @@ def _about_marks(features: Sequence[Feature]) -> Iterator[str]:
         old, new = (year.values[~np.isnan(year.values)] for year in (past, now))
         if not (len(old) and len(new)):
             continue
-        if old.max() > 1 and (slips := int((new > 3 * old.max()).sum())):
+        if old.min() >= 0 and old.max() > 1 and (slips := int((new > 3 * old.max()).sum())):
             yield f'{now.place}: "{name}" is far above last year\'s highest for {counted(slips, "student")}.'
         # Half a standard deviation moves the flags; in a small class, luck moves the average further.
         noticeable = max(0.5, 3.3 * np.sqrt(1 / len(old) + 1 / len(new))) * max(old.std(), new.std())

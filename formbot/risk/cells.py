@@ -11,17 +11,16 @@ from formbot.intake.table import fold, parse_number, plain
 NO_MARK = {
     *("", "n a", "na", "nan", "null", "missing", "absent", "abs", "ab", "dns", "dnf", "ns", "no show"),
     *("did not sit", "not submitted", "no submission", "ungraded", "not graded", "needs grading"),
+    *("tbd", "tba", "tbc", "pending", "not marked", "not yet marked", "div 0", "value", "ref"),  # as in #REF!
 }
+TICKS, CROSSES = tuple("✓✔☑✅"), tuple("✗✘☐❌")
 EXCUSED = {"ex", "exc", "excused", "exempt", "exempted", "waived"}
 YES_NO = {
     **dict.fromkeys(("yes", "y", "true", "complete", "completed", "done", "submitted", "present"), 1.0),
-    **dict.fromkeys(("pass", "passed", "satisfactory", "oui", "ja", "si", "x", "✓"), 1.0),
+    **dict.fromkeys(("pass", "passed", "satisfactory", "oui", "ja", "si", "x", "p", *TICKS), 1.0),
     **dict.fromkeys(("no", "n", "false", "incomplete", "absent", "fail", "failed"), 0.0),
-    **dict.fromkeys(("not submitted", "unsatisfactory", "non", "nein"), 0.0),
-    # As registers and pass marks are abbreviated.
-    "p": 1.0,
+    **dict.fromkeys(("not submitted", "unsatisfactory", "non", "nein", "a", "f", *CROSSES), 0.0),
     **dict.fromkeys(("late", "l", "tardy"), 0.5),
-    **dict.fromkeys(("a", "f"), 0.0),
 }
 LETTERS = {
     letter + sign: points + step
@@ -33,14 +32,14 @@ _DURATION = re.compile(r"(?:(\d+) days?, )?(\d+):(\d\d)(?::\d\d)?")
 
 
 def is_blank(cell: str) -> bool:
-    return fold(cell) in NO_MARK and cell != "✓"
+    return fold(cell) in NO_MARK and not cell.startswith(TICKS + CROSSES)
 
 
 def read_marks(cells: Sequence[str]) -> tuple[str, Floats]:
     """How the column is written ("numbers", one of SCALES, or "text"), and each cell's value."""
     distinct, which, counts = np.unique(np.array(cells, object), return_inverse=True, return_counts=True)
     given = np.array([not is_blank(cell) and fold(cell) not in EXCUSED for cell in distinct], bool)
-    answers = [plain(cell).rstrip(".") for cell in distinct]
+    answers = [plain(cell).rstrip(".\N{VARIATION SELECTOR-16}") for cell in distinct]
     readings = {"numbers": np.array([number(cell) for cell in distinct], float)} | {
         name: np.array([scale.get(answer) for answer in answers], float) for name, scale in SCALES.items()
     }

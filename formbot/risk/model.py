@@ -121,7 +121,7 @@ def solve(terms: Floats, failed: Bools, strengths: Sequence[float]) -> Floats:
     size = terms.shape[1]
     # The floor keeps the answer finite where the marks split the class perfectly.
     ridge = np.maximum(np.outer(strengths, np.arange(size) > 0), 1e-4)
-    weights = np.zeros_like(ridge)
+    weights: Floats = np.zeros_like(ridge)
     sign = np.where(failed, -1.0, 1.0)
 
     def cost(trial: Floats, penalty: Floats) -> Floats:

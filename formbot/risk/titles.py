@@ -67,7 +67,7 @@ IDENTIFIER = _any_word(
     r"^(no|nr|num|number|index|row|unnamed 0|student)$|last downloaded",
 )
 GROUPING = re.compile(
-    r"(\w+ )?(section|group|team|cohort|term|semester|presentation|instructor|teacher|tutor|ta|grader|room)s?"
+    r"(\w+ )?(section|group|team|cohort|term|semester|instructor|teacher|tutor|ta|grader|room)s?"
     r"( (number|no|code))?|(academic |school )?year|class|course( code)?"
 )
 SENSITIVE = _any_word(
@@ -85,7 +85,7 @@ SENSITIVE = _any_word(
 ALLOWANCE = _any_word(r"accommodations?|(extra|extended) time|arrangements?|mitigat\w*|extenuating")
 WORK = _any_word(
     r"quiz\w*|tests?|exams?|midterm|homework|assignments?|labs?|projects?|essays?|papers?|reports?|readings?",
-    r"problem sets?|exercises?",
+    r"problem sets?|exercises?|portfolios?|tasks?|worksheets?|coursework",
 )
 COURSEWORK = _any_word(
     WORK.pattern,

@@ -120,6 +120,8 @@ def test_a_flag_for_one_kind_of_failure_is_a_leak():
         ("Prior cumulative GPA", lambda g: (2 + chance(g) * 2).round(2)),
         ("Previous withdrawals", lambda g: (chance(g) * 2).round()),
         ("Week 1", lambda g: np.where(chance(g) < 0.8, "P", "A")),
+        ("Group presentation", lambda g: (chance(g) * 10).round()),
+        ("Portfolio", lambda g: np.where(chance(g) < 0.3, "Merit", "Pass")),
         ("Calc", lambda g: (chance(g) * 10).round()),
         ("Attendance", lambda g: np.where(chance(g) < 0.3, "low", "high")),
     ],

@@ -49,6 +49,8 @@ def test_work_that_never_came_in_is_not_on_time():
         (["Complete", "incomplete", ""], "yes or no", [1, 0, nan]),
         (["present", "absent"], "yes or no", [1, 0]),
         (["A", "A", "A", "P", "L"], "yes or no", [0, 0, 0, 1, 0.5]),
+        (["✓", "✔\ufe0f", "✗", ""], "yes or no", [1, 1, 0, nan]),
+        (["TBD", "#DIV/0!", "7"], "numbers", [nan, nan, 7]),
         (["P", "F"], "yes or no", [1, 0]),
         (["F", "F", "F", "F", "M"], "text", [nan] * 5),
         (["A", "b+", "F"], "letter grades", [4, 3.3, 0]),
