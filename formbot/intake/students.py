@@ -110,6 +110,8 @@ def _labels(person: Person, student: Student, table: Table) -> list[str]:
     finders.append(f"row {line}" if person.responses else f"roster row {line}")
     shown = student.name or student.id or student.email
     found = [f"{shown} ({finder})" if shown else f"Response {finder}" for finder in finders]
+    if not shown:  # rows shift when one is deleted, and a rule must not then bind whoever took the place
+        found[-1] += f" #{record.digest[:4]}"
     return [text for text in (student.id, student.email, student.name) if text] + found
 
 

@@ -40,27 +40,34 @@ class SharedTable:
     def fill(self, rows: Sequence[Row], spare: Sequence[Row] = ()) -> Page:
         """`spare` rows go underneath. Totals among them never rise, and sink as far as the table grows."""
         page, grid = self.page, self.grid
-        page.rows = [self._cells(Row({}, line)) for line in range(self.top)]
         header = {name: Cell(column.title, HEADER) for name, column in self.columns.items()}
-        page.rows.append(self._cells(Row(header, grid.header_line if grid.header_line >= 0 else None)))
-        page.rows += map(self._cells, rows)
-        page.rows += (self._cells(row) for row in sorted(spare, key=lambda row: row.line or 0) if row.cells)
+        above = [Row({}, line) for line in range(self.top)]
+        above.append(Row(header, grid.header_line if grid.header_line >= 0 else None))
+        spare = sorted(spare, key=lambda row: row.line or 0)
+        for row in (*above, *rows, *(row for row in spare if row.cells)):
+            self._add(row)
         end = max((row.line or 0 for row in (*rows, *spare) if row.cells), default=0)
         growth = max(0, len(page.rows) - 1 - end) if end else 0
-        for line in sorted(row.line or 0 for row in spare if not row.cells):
-            page.rows += [[] for _ in range(len(page.rows), line + growth)]
-            page.rows.append(self._cells(Row({}, line)))
+        for row in spare:
+            if not row.cells:
+                page.rows += [[] for _ in range(len(page.rows), (row.line or 0) + growth)]
+                self._add(row)
+        # A row that goes may have notes, which must not end up beside someone else.
+        gone = [line for line in grid.lines() if line not in page.moves]
+        page.moves |= {line: to for to, line in enumerate(gone, max(len(page.rows), len(grid.tab.rows)))}
         return fit_heights(page)
 
     def strip(self, name: str, rows: range) -> Strip:
         """Part of a column; `rows` counts from the first under the header."""
         return Strip(self.at[name], range(self.top + 1 + rows.start, self.top + 1 + rows.stop))
 
-    def _cells(self, row: Row) -> list[Cell | Kept]:
+    def _add(self, row: Row) -> None:
+        if row.line is not None:
+            self.page.moves[row.line] = len(self.page.rows)
         cells: list[Cell | Kept] = [
             Kept(row.line, self.origin[column]) if row.line is not None and column in self.origin else Cell()
             for column in range(self.width)
         ]
         for name in row.cells.keys() & self.columns.keys():
             cells[self.at[name]] = row.cells[name]
-        return cells
+        self.page.rows.append(cells)

@@ -3,10 +3,12 @@
 Rows and columns count from 0, and sizes are in pixels.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 Value = str | int | float | bool | None
+Place = tuple[int, int]  # row, column
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Cell(NamedTuple):
 class Kept(NamedTuple):
     """The instructor's own cell, now at this place in the same tab, with its format and note.
 
-    Relative references in a formula shift with the move, as they do in a sort.
+    Relative references within the tab shift with the move, as they do in a sort.
     """
 
     row: int
@@ -64,7 +66,7 @@ class Chart:
     title: str
     domain: Strip
     series: tuple[Strip, ...]
-    anchor: tuple[int, int]  # row, column
+    anchor: Place
     domain_title: str = ""
     value_title: str = ""
     width: int = 600
@@ -85,3 +87,14 @@ class Page:
     dropdowns: list[Dropdown] = field(default_factory=list)
     checkboxes: list[Strip] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
+    moves: dict[int, int] = field(default_factory=dict)  # where each row of a shared table goes
+
+    def note_moves(self, noted: Iterable[Place]) -> dict[Place, Place]:
+        """Where the notes on formbot's own cells go. Those on kept cells travel with them."""
+        kept = {cell for row in self.rows for cell in row if isinstance(cell, Kept)}
+        width = max(map(len, self.rows), default=0)
+        return {
+            (row, column): (self.moves[row], column)
+            for row, column in noted
+            if self.moves.get(row, row) != row and column < width and (row, column) not in kept
+        }

@@ -1,7 +1,5 @@
 """Draw a page on an openpyxl worksheet."""
 
-import re
-from collections import Counter
 from copy import copy
 from typing import Any
 
@@ -12,16 +10,14 @@ from openpyxl.chart.series_factory import SeriesFactory
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties
-from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.properties import PageSetupProperties
 
 from formbot.workbook.base import EDITED_ROLES, column_letters
+from formbot.workbook.formulas import shifted
 from formbot.workbook.page import Cell, Chart, Kept, Page, Strip, Style
 
-# A range of this sheet, or else quoted text, which is passed over.
-RANGE = re.compile(r'"[^"]*"|(?<![\w!$])([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)')
 PIXELS_PER_CHARACTER = 7
 POINTS_PER_PIXEL = 0.75
 CENTIMETRES_PER_PIXEL = 2.54 / 96
@@ -89,23 +85,14 @@ def _fill(target: Any, cell: Cell, looks: dict[Style, Any]) -> None:
 
 
 def _carry(source: Any, target: Any) -> None:
-    def stretched(cells: re.Match[str]) -> str:
-        """A total keeps its first row, as it would if rows had been inserted above it."""
-        is_total = cells[1] and int(cells[2]) < int(cells[4]) < source.row < target.row
-        return f"{cells[1]}${cells[2]}:{cells[3]}{cells[4]}" if is_total else cells[0]
-
-    def shifted(formula: str) -> str:
-        formula = RANGE.sub(stretched, formula)
-        try:
-            return str(Translator(formula, source.coordinate).translate_formula(target.coordinate))
-        except TranslatorError:  # a reference would fall off the top of the sheet
-            return formula
+    def moved(formula: str) -> str:
+        return shifted(formula, source.row - 1, target.row - source.row, target.column - source.column)
 
     value = source.value
     if source.data_type == "f" and isinstance(value, str):
-        value = shifted(value)
+        value = moved(value)
     elif source.data_type == "f" and getattr(value, "ref", None) == source.coordinate:
-        value = type(value)(target.coordinate, shifted(value.text))  # a one-cell array formula
+        value = type(value)(target.coordinate, moved(value.text))  # a one-cell array formula
     target.hyperlink = copy(source.hyperlink)
     target.value, target.data_type = value, source.data_type
     target._style = copy(source._style)
@@ -113,18 +100,12 @@ def _carry(source: Any, target: Any) -> None:
 
 
 def _carry_notes(old: dict[tuple[int, int], Any], sheet: Any, page: Page) -> None:
-    """A note on one of formbot's cells goes to the row that now says most of what its row said."""
-    kept = {(cell.row + 1, cell.column + 1) for row in page.rows for cell in row if isinstance(cell, Kept)}
-    width = max(map(len, page.rows), default=0)
-    noted = {at: cell for at, cell in old.items() if cell.comment and at not in kept and at[1] <= width}
-    said = [{cell.value for cell in row if isinstance(cell, Cell)} for row in page.rows] if noted else []
-    uses = Counter(value for values in said for value in values)
-    for (row, column), cell in noted.items():
-        before = {old[row, n].value for n in range(1, width + 1) if (row, n) in old}
-        likeness = [sum(1 / uses[value] ** 2 for value in before & values if value) for values in said]
-        # A leaver's row is like no other, and their notes go under the table.
-        line = likeness.index(max(likeness)) + 1 if max(likeness) >= 1 else max(len(said), sheet.max_row) + 1
-        sheet.cell(line, column).comment = copy(cell.comment)
+    notes = {(row - 1, column - 1): cell.comment for (row, column), cell in old.items() if cell.comment}
+    kept = {cell for row in page.rows for cell in row if isinstance(cell, Kept)}
+    places = page.note_moves(notes)
+    for place in notes.keys() - kept:
+        row, column = places.get(place, place)
+        sheet.cell(row + 1, column + 1).comment = copy(notes[place])
 
 
 def _lay_out(sheet: Any, page: Page) -> None:

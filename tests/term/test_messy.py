@@ -268,3 +268,20 @@ def test_an_id_inside_a_name_or_an_address_is_not_published():
     assert [row[1] for row in read_csv("students.csv")] == ["Name", "Ann Lee", "Bo Li"]
     course.add(["", "204520", "s204520@example.edu"])
     assert "never publishes student ids" in course.refused("publish", "--to", "students.csv")
+
+
+def test_in_google_too_totals_grow_and_notes_follow_their_student(google):
+    course = GoogleCourse(google, PLAIN[:13])
+    course.do("run")
+    tab, (leaver, stayer) = course.book["Teams"], course.teams()["Team 1"][:2]
+    for name in (leaver, stayer):
+        tab.set((course.line(name), 1), name, note=f"About {name}")
+    course.edit(stayer, "Team", "Team 3")
+    course.drop(leaver)
+    course.do("run")
+    notes = {note: row for (row, _), note in tab.layers["note"].items()}
+    assert notes == {f"About {stayer}": course.line(stayer), f"About {leaver}": 13}
+    course.set("Teams", 12, 5, "=SUM(F2:F12)")
+    course.add(PLAIN[13])
+    course.do("run")
+    assert course.formula(13, 5) == "=SUM(F$2:F13)"

@@ -19,11 +19,11 @@ from formbot.workbook.google.cells import (
 from formbot.workbook.google.charts import add_chart, strip_range
 from formbot.workbook.google.client import Json
 from formbot.workbook.google.outline import Outline, Sheet, fence, mark
-from formbot.workbook.page import Cell, Kept, Page, Strip
+from formbot.workbook.page import Cell, Kept, Page, Place, Strip
 
 Grid = list[list[Json]]  # a tab's cells as Google gives them, in ragged rows
 
-# Notes are left out: formbot writes none, so any note is the instructor's.
+# Notes are left out: formbot writes none, so any note is the instructor's, and moves with its row.
 _OWN_FIELDS = "userEnteredValue,userEnteredFormat,dataValidation"
 _LEAST_ROWS, _LEAST_COLUMNS = 200, 26
 
@@ -69,7 +69,7 @@ def _size(page: Page) -> tuple[int, int]:
     strips = [*page.checkboxes, *(dropdown.cells for dropdown in page.dropdowns)]
     for chart in page.charts:
         strips += [chart.domain, *chart.series, Strip(chart.anchor[1], range(chart.anchor[0] + 1))]
-    rows = [len(page.rows), page.frozen_rows + 1, *(row + 1 for row in page.heights)]
+    rows = [len(page.rows), page.frozen_rows + 1, *(row + 1 for row in (*page.heights, *page.moves.values()))]
     columns = [page_width(page), len(page.widths), *(box.right for box in _spans(page))]
     return max(rows + [s.rows.stop for s in strips]), max(columns + [s.column + 1 for s in strips])
 
@@ -159,7 +159,7 @@ def _contents(sheet_id: int, page: Page, grid: Grid) -> Iterator[Json]:
         yield _update(sheet_id, box, values, "userEnteredValue")
 
     carried = {
-        (r, c): moved(_cell_at(grid, cell), r - cell.row, c - cell.column)
+        (r, c): moved(_cell_at(grid, cell), cell.row, r - cell.row, c - cell.column)
         for r, row in enumerate(page.rows)
         for c, cell in enumerate(row)
         if isinstance(cell, Kept) and cell != (r, c)
@@ -168,6 +168,14 @@ def _contents(sheet_id: int, page: Page, grid: Grid) -> Iterator[Json]:
         for box, _ in boxes([(r, c) in carried for c in range(len(row))] for r, row in enumerate(own)):
             cells = [[carried[r, c] for c in range(box.left, box.right)] for r in range(box.top, box.bottom)]
             yield _update(sheet_id, box, cells, WHOLE_CELL)
+
+    noted = ((r, c) for r, row in enumerate(grid) for c, cell in enumerate(row) if "note" in cell)
+    places = page.note_moves(noted)
+    notes: dict[Place, Json] = {place: {} for place in places}
+    notes |= {to: {"note": grid[r][c]["note"]} for (r, c), to in places.items()}
+    for (r, c), note in notes.items():
+        if note or (r, c) not in carried:
+            yield _update(sheet_id, Box(r, r + 1, c, c + 1), [[note]], "note")
 
 
 def _layout(sheet_id: int, page: Page) -> Iterator[Json]:

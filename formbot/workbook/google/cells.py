@@ -7,8 +7,8 @@ from itertools import groupby
 from math import isfinite
 from typing import NamedTuple, TypeVar
 
+from formbot.workbook.formulas import shifted
 from formbot.workbook.google.client import Json
-from formbot.workbook.google.formulas import shifted
 from formbot.workbook.page import Style, Value
 
 K = TypeVar("K")
@@ -54,14 +54,14 @@ def entered(value: Value) -> Json:
     return {"userEnteredValue": {kind: value}}
 
 
-def moved(cell: Json, down: int, right: int) -> Json:
+def moved(cell: Json, row: int, down: int, right: int) -> Json:
     """An instructor's cell as read, ready to be written somewhere else."""
     cell = {name: cell[name] for name in WHOLE_CELL.split(",") if name in cell}
     if formula := cell.get("userEnteredValue", {}).get("formulaValue"):
-        cell["userEnteredValue"] = {"formulaValue": shifted(formula, down, right)}
+        cell["userEnteredValue"] = {"formulaValue": shifted(formula, row, down, right)}
     condition = cell.get("dataValidation", {}).get("condition", {})
     if condition.get("type") == "CUSTOM_FORMULA":
-        test = {"userEnteredValue": shifted(condition["values"][0]["userEnteredValue"], down, right)}
+        test = {"userEnteredValue": shifted(condition["values"][0]["userEnteredValue"], row, down, right)}
         cell["dataValidation"] = {**cell["dataValidation"], "condition": {**condition, "values": [test]}}
     return cell
 

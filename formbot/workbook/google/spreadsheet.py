@@ -168,7 +168,8 @@ def _is_edited(tab: Tab | Sheet) -> bool:
 def _needs_cells(page: Page, tab: Tab | None) -> bool:
     if tab is None or page.role not in EDITED_ROLES:
         return False
-    return page_width(page) > tab.width or any(isinstance(cell, Kept) for row in page.rows for cell in row)
+    keeps = any(isinstance(cell, Kept) for row in page.rows for cell in row)
+    return keeps or page_width(page) > tab.width or any(old != new for old, new in page.moves.items())
 
 
 def _same(tab: Tab, rows: Rows) -> bool:
