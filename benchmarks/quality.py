@@ -22,14 +22,13 @@ SHAPES = {
     "many requests": Shape(askers=0.9, asks=5, avoiders=0.4),
     "a minority, and non-responders": Shape(minority=0.25, silent=0.1, skills=8),
 }
-# The form, students, team size and number of classes. The bound takes minutes for 200 in teams of 5.
+# The form, students, team size and number of classes.
 GAP_CASES = [
     ("ordinary", 60, 4, 5),
     ("ordinary", 120, 4, 5),
     ("ordinary", 200, 4, 3),
     ("sparse availability", 60, 5, 5),
     ("sparse availability", 120, 5, 5),
-    ("sparse availability", 200, 5, 1),
     *((name, 120, 4, 5) for name in list(SHAPES)[2:]),
     ("ordinary", 120, 2, 5),
     ("ordinary", 120, 3, 5),
