@@ -20,15 +20,15 @@ from formbot.workbook.base import Tab
 
 T = TypeVar("T")
 
+_SIZES = ("Team size", "Group size", "Size")  # one column for both limits: "4" or "3-5"
+_OF = ("", *_SIZES, "students", "members", "per team", "per group", "number of students")
+_PLACES = ("Capacity", "Places", "Seats")
 # Each column's own title, and the others under which it is found.
 COLUMNS = {
     "Project": ("Projects", "Project name", "Project title", "Title", "Topic", "Name", "Project ID", "ID"),
-    "Min": ("Minimum", "Min size", "Minimum size", "Min students", "Min team size", "Min per team"),
-    "Max": (
-        *("Maximum", "Max size", "Maximum size", "Max students", "Max team size", "Max per team"),
-        *("Capacity", "Places", "Seats"),
-    ),
-    "Teams": ("Max teams", "Number of teams", "Groups"),
+    "Min": (*(f"{word} {what}" for what in _OF for word in ("Min", "Minimum")), *_SIZES),
+    "Max": (*(f"{word} {what}" for what in _OF for word in ("Max", "Maximum")), *_PLACES, *_SIZES),
+    "Teams": ("Max teams", "Max groups", "Number of groups", "Number of teams", "Groups"),
     "Must run": ("Required", "Mandatory"),
     "Supervisor": ("Advisor", "Adviser", "Mentor", "Lecturer"),
     "Supervisor max": ("Supervisor capacity", "Supervisor cap", "Advisor max", "Adviser max", "Mentor max"),
@@ -254,7 +254,8 @@ class _Reader:
         return list(first.values())
 
     def project(self, row: int) -> Project:
-        smallest, largest, teams = (self.read(row, column, _whole) for column in ("Min", "Max", "Teams"))
+        smallest = self.read(row, "Min", lambda text: _sizes(text)[0])
+        largest = self.read(row, "Max", lambda text: _sizes(text)[-1])
         if smallest and largest and smallest > largest:
             self.wrong(row, "Min", f"Min ({smallest}) is above Max ({largest}).", "Change one of them.")
         return Project(
@@ -262,7 +263,7 @@ class _Reader:
             place=self.place(row, "Project"),
             smallest=smallest,
             largest=largest,
-            teams=teams,
+            teams=self.read(row, "Teams", _whole),
             must_run=bool(self.read(row, "Must run", _ticked)),
             supervisor=self.text(row, "Supervisor"),
             needs=self.read(row, "Needs", lambda text: needs(text, self.classroom)) or (),
@@ -279,10 +280,11 @@ class _Reader:
         return self._eligible[text]
 
     def supervisors(self, rows: Sequence[int]) -> Iterator[Supervisor]:
-        """A supervisor's limit need only be given once."""
-        by_name: dict[str, list[int]] = {}
-        for number, row in enumerate(rows):
-            by_name.setdefault(fold(self.text(row, "Supervisor")), []).append(number)
+        """A supervisor's limit need only be given once, and counts the projects that they share as well."""
+        people = [_people(self.text(row, "Supervisor")) for row in rows]
+        by_name: dict[frozenset[str], list[int]] = {}
+        for number, key in enumerate(people):
+            by_name.setdefault(key, []).append(number)
         for key, numbers in by_name.items():
             cells = {rows[n]: self.read(rows[n], "Supervisor max", _whole) for n in numbers}
             given = [(row, most) for row, most in cells.items() if most is not None]
@@ -294,8 +296,15 @@ class _Reader:
                     problem = f"{name}'s limit is {most} here and {given[0][1]} in {first}."
                     self.wrong(row, "Supervisor max", problem, "Give one figure for all their projects.")
             for row, most in given[:1]:
-                name = self.text(row, "Supervisor")
-                yield Supervisor(name, most, tuple(numbers), self.place(row, "Supervisor max"))
+                theirs = tuple(number for number, some in enumerate(people) if key <= some)
+                yield Supervisor(
+                    self.text(row, "Supervisor"), most, theirs, self.place(row, "Supervisor max")
+                )
+
+
+def _people(text: str) -> frozenset[str]:
+    """A comma does not separate people, because of "Kim, Jo"."""
+    return frozenset(map(fold, re.split(r"[;/&+]| and ", text))) - {""}
 
 
 def _whole(text: str) -> int:
@@ -303,6 +312,11 @@ def _whole(text: str) -> int:
     if number is None or number < 0 or number % 1 or "%" in text:
         raise ValueError("Enter a whole number, or leave it blank.")
     return min(int(number), MAX_STUDENTS)
+
+
+def _sizes(text: str) -> list[int]:
+    """One number, or the two ends of a range."""
+    return [_whole(end) for end in re.split(r"(?<=\d)\s*(?:[-–—]|to)\s*(?=\d)", text, maxsplit=1)]
 
 
 def _ticked(text: str) -> bool:

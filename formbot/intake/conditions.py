@@ -12,6 +12,7 @@ from formbot.intake.settings import is_yes
 from formbot.intake.table import fold, parse_number
 from formbot.words import listed
 
+BOUNDS = (">=", "<=", ">", "<")
 SYNTAX = 'Write a question and an answer, such as "NDA = yes" or "Programme = CS | Maths".'
 
 
@@ -49,6 +50,8 @@ def eligible(text: str, classroom: Classroom) -> Bools:
         if not question or not wanted:
             raise ValueError(SYNTAX)
         answers = _answers(question, classroom)
+        if sign not in BOUNDS and not any(_meets(each, "=", wanted) for each in set(answers) - {""}):
+            wanted = re.sub(",| or ", "|", wanted)  # not one answer, so perhaps a list of them
         verdicts = {answer: _meets(answer, sign, wanted) for answer in {"", *answers}}
         met &= np.array([verdicts[answer] for answer in answers], bool)
     return met
@@ -85,7 +88,7 @@ def _answers(name: str, classroom: Classroom) -> list[str]:
 
 def _meets(answer: str, sign: str, wanted: str) -> bool:
     """A blank answer meets only a condition that asks for `blank`."""
-    if sign in (">=", "<=", ">", "<"):
+    if sign in BOUNDS:
         bound, value = parse_number(wanted), parse_number(answer)
         if bound is None:
             raise ValueError(f"Put a number after {sign}.")

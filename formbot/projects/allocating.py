@@ -51,10 +51,12 @@ def form(brief: Brief, catalogue: Catalogue) -> Assignment:
     return replace(_named(task, allocation), findings=tuple(findings))
 
 
-def best_allocation(task: Task, objective: str) -> tuple[Task, Allocation]:
+def best_allocation(
+    task: Task, objective: str, start: tuple[Indices, Indices] | None = None
+) -> tuple[Task, Allocation]:
     """Teams are spread evenly over projects unless a limit or a rule is in the way."""
     try:
-        if found := solve(task, objective):
+        if found := solve(task, objective, start=start):
             return task, found
         task = replace(task, uneven=True)
         if found := solve(task, objective, lambda model: [(each, 1) for each in model.unevenness()]):

@@ -10,9 +10,15 @@ from formbot.errors import FormbotError
 from formbot.intake.catalogue import Catalogue
 from formbot.intake.settings import OBJECTIVES
 from formbot.projects import kropko
-from formbot.projects.allocating import best_allocation, is_optimal, kropko_assignment, kropko_breaches
+from formbot.projects.allocating import (
+    Matched,
+    best_allocation,
+    is_optimal,
+    kropko_assignment,
+    kropko_breaches,
+)
 from formbot.projects.scale import projects_of
-from formbot.projects.task import fresh_task
+from formbot.projects.task import Task, fresh_task
 from formbot.teams.brief import UNPLACED, Assignment, Brief
 
 
@@ -26,16 +32,17 @@ class Rival:
 
 def compare(brief: Brief, catalogue: Catalogue, assignment: Assignment) -> dict[str, Any]:
     """Each objective's allocation, and Kropko's where his method applies."""
-    task, settings = replace(fresh_task(brief, catalogue), effort=0.4), brief.settings
-    rivals = []
+    task, settings = replace(fresh_task(brief, catalogue), hurried=True), brief.settings
+    rivals, start = [], _as_start(task, assignment)
+    # Teams that `undo` brought back may have been edited, or formed for another objective.
+    own = isinstance(assignment, Matched) and settings.model != "kropko" and not settings.goals_first
     for objective in OBJECTIVES:
-        if objective == settings.objective and settings.model != "kropko" and not settings.goals_first:
-            rivals.append(
-                Rival(objective, projects_of(catalogue, assignment)[1], is_optimal(assignment), True)
-            )
+        if own and objective == settings.objective:
+            project_of = projects_of(catalogue, assignment)[1]
+            rivals.append(Rival(objective, project_of, is_optimal(assignment), True))
             continue
         try:
-            _, found = best_allocation(task, objective)
+            _, found = best_allocation(task, objective, start)
         except FormbotError:
             continue  # undecided within the node limit, which is no reason to withhold the teams
         rivals.append(Rival(objective, found.project_of, found.proven, True))
@@ -47,6 +54,16 @@ def compare(brief: Brief, catalogue: Catalogue, assignment: Assignment) -> dict[
         "projects": [project.name for project in catalogue.projects],
         "rivals": [[each.name, each.project_of.tolist(), each.proven, each.lawful] for each in rivals],
     }
+
+
+def _as_start(task: Task, assignment: Assignment) -> tuple[Indices, Indices] | None:
+    """The teams in use as a start for the solver, so that no objective's column is worse by its own aim."""
+    numbers = {(place.project, place.section): number for number, place in enumerate(task.places)}
+    pairs = zip(projects_of(task.catalogue, assignment)[0].tolist(), assignment.teams, strict=True)
+    places = np.array([numbers.get((project, team.section), UNPLACED) for project, team in pairs])
+    if UNPLACED in places:
+        return None
+    return places[assignment.team_of], np.bincount(places, minlength=len(task.places))
 
 
 def recall(brief: Brief, catalogue: Catalogue, stored: dict[str, Any]) -> list[Rival]:

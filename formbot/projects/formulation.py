@@ -41,7 +41,7 @@ class Formulation:
 
     def __init__(self, task: Task, *, staying: bool = False, personal: bool = False) -> None:
         """`staying` holds everyone in the team that they have; `personal` makes each unit its own kind."""
-        self.task, self.programme = task, Programme(self._cuts, task.effort)
+        self.task, self.programme = task, Programme(self._cuts, task.hurried)
         self._rng = np.random.default_rng(abs(task.brief.settings.seed))
         self._allowed = eligibility(task)
         self.project = np.array([place.project for place in task.places], np.intp)
@@ -202,11 +202,11 @@ class Formulation:
             inside = [section in (None, place.section) for place in task.places]
             constrain(1, (0, self.teams[inside], 1), low=count, high=count)
         capped = [each for n, each in enumerate(task.catalogue.supervisors) if task.asks("Supervisor max", n)]
-        row = np.full(len(self._range), -1)
-        for number, supervisor in enumerate(capped):
-            row[list(supervisor.projects)] = number
-        rows = row[self.project[self.place]]
-        students = (rows, self.options, self.size[self.kind] * (rows >= 0))
+        project = self.project[self.place]
+        theirs = [np.flatnonzero(np.isin(project, each.projects)) for each in capped]
+        rows = np.repeat(np.arange(len(capped)), [len(each) for each in theirs])
+        options = np.concatenate([rows[:0], *theirs])
+        students = (rows, self.options[options], self.size[self.kind[options]])
         constrain(len(capped), students, high=[supervisor.most for supervisor in capped])
 
     def _members(self) -> None:
@@ -249,6 +249,22 @@ class Formulation:
         costs[np.isin(self.kind[self._each], self._pools)] = 0
         worst = level.max(1)[[self.kinds[kind][0][0] for kind in self._pooled]]
         return np.append(self.seat_option, self._entries), np.append(costs, cost[worst])
+
+    def start(self, place_of: Indices, counts: Indices) -> None:
+        """Starts from an allocation, given as `result` gives it, if it is a lawful one."""
+        pairs = zip(self.kind.tolist(), self.place.tolist(), strict=True)
+        option, used = (
+            dict(zip(pairs, self.options.tolist(), strict=True)),
+            self.teams.repeat(counts).tolist(),
+        )
+        entry = dict(zip(self._pooled.tolist(), self._entries.tolist(), strict=True))
+        for kind in np.setdiff1d(np.arange(len(self.kinds)), self._pools).tolist():
+            for place in (place_of[unit[0]] for unit in self.kinds[kind]):
+                if (kind, place) in option:
+                    used.append(option[kind, place])
+                elif (self._pool[kind], place) in option:
+                    used += entry[kind], option[self._pool[kind], place]
+        self.programme.start(np.array(used, np.intp), 1)
 
     def result(self) -> tuple[Indices, Indices]:
         """Each student's place, and each place's number of teams."""

@@ -17,7 +17,8 @@ def misfit(scale: Scale) -> str:
     if not scale.rating:
         return "it needs ratings, and the form asks for a ranking"
     if students // KROPKO_SIZE > projects:
-        return f"it gives each project one team of three, and {students} students need more than {projects}"
+        enough = f"{students} students need {students // KROPKO_SIZE} projects, not {projects}"
+        return f"it gives each project one team of three, so {enough}"
     if scale.answered.sum() < projects or students < KROPKO_SIZE:
         return "it needs at least three students, and as many answers as there are projects"
     if students % KROPKO_SIZE > students // KROPKO_SIZE:

@@ -17,9 +17,10 @@ from formbot.teams.milp import NODES, Model, Solution
 TOLERANCE = 1e-6
 # Effort is counted, never timed. Past these, the best that was found stands unproven.
 BUDGET = 50_000_000  # variables times constraints, over all the searches for a proof
+SMALL = 500_000  # variables times constraints, up to which a search is always affordable
 WORK = 300_000  # variables times nodes, in one search
 FEW_NODES = 20
-NEIGHBOURHOOD, PATIENCE = 10, 4  # the parts that are freed at once, and the tries in vain before giving up
+NEIGHBOURHOOD, PATIENCE = 16, 3  # the parts that are freed at once, and the tries in vain before giving up
 CUT_ROUNDS = 25
 # HiGHS's other heuristics, restarts and strong branching cost several times what they save here.
 BRANCHING: dict[str, bool | int | float] = {
@@ -50,9 +51,12 @@ class _Relaxation:
 class Programme:
     """Variables are whole numbers from 0 up, and costs are whole numbers that are not negative."""
 
-    def __init__(self, cuts: Callable[[Floats], Cuts], effort: float = 1) -> None:
-        self._cuts, self._budget = cuts, effort * BUDGET
+    def __init__(self, cuts: Callable[[Floats], Cuts], hurried: bool = False) -> None:
+        """A `hurried` programme looks for a proof only where one promises to be quick."""
+        self._cuts, self._hurried, self._budget = cuts, hurried, BUDGET // (10 if hurried else 1)
+        self._rounding = True  # until the relaxation shows itself to be a poor guide
         self.parts: list[Indices] = []  # variables that are best changed together
+        self.guide: tuple[Indices, ArrayLike] = np.zeros(0, np.intp), 0  # costs that break ties well
         self.values: Floats | None = None  # the best solution so far
         self.proven = True  # that it is the best, or that there is none
         self._high = np.zeros(0)
@@ -87,16 +91,26 @@ class Programme:
             self._entries = np.append(self._entries, entries[used])
         self._limits = np.hstack([self._limits, [np.broadcast_to(low, count), np.broadcast_to(high, count)]])
 
-    def guess(self, variables: Indices, costs: ArrayLike) -> None:
-        """Looks briefly for a good start. It binds nothing."""
-        cost = self._spread(variables, costs)
+    def start(self, variables: Indices, values: ArrayLike) -> None:
+        """Takes a solution to improve on, unless it breaks a constraint. Other variables are 0."""
+        given = self._spread(variables, values)
+        sums, (low, high) = self._sums(given), self._limits
+        if (given <= self._high).all() and (low <= sums).all() and (sums <= high).all():
+            self.values = given
+
+    def guess(self) -> None:
+        """Looks briefly for a good start, by the guide. It binds nothing."""
+        cost = self._spread(*self.guide)
         if relaxed := self._relax(cost):
             self._improve(cost, relaxed, thorough=False)
 
-    def minimise(self, variables: Indices, costs: ArrayLike = 1) -> float | None:
-        """The least cost, to which later objectives are held. None if no solution was found."""
+    def minimise(self, variables: Indices, costs: ArrayLike = 1, *, trusting: bool = False) -> float | None:
+        """The least cost, to which later objectives are held. None if no solution was found.
+
+        `trusting` takes the solution in hand, if there is one, to be the best.
+        """
         cost = self._spread(variables, costs)
-        if self._cost(cost) > 0:
+        if self.values is None or (self._cost(cost) > 0 and not trusting):
             relaxed = self._relax(cost)
             if relaxed:
                 self.proven &= self._improve(cost, relaxed, thorough=True)
@@ -113,6 +127,10 @@ class Programme:
     def _spread(self, variables: Indices, costs: ArrayLike) -> Floats:
         weights = np.broadcast_to(np.asarray(costs, float), len(variables))
         return np.bincount(variables, weights, len(self._high)).astype(float)
+
+    def _sums(self, values: Floats) -> Floats:
+        terms = self._entries * values[self._columns]
+        return np.bincount(self._rows, terms, self._limits.shape[1]).astype(float)
 
     def _cost(self, cost: Floats) -> float:
         return np.inf if self.values is None else float(cost @ self.values)
@@ -145,8 +163,11 @@ class Programme:
         model, waiting, order = self._model(), self._high > 0, np.zeros(0, np.intp)
         batch, bounds = max(500, self._limits.shape[1]), [-np.inf] * 3
         chosen = waiting & (self._likely | self._used() | (waiting.sum() <= 4 * batch))
+        # A count of students has so many ties that the simplex method stalls, unless the guide leads it in.
+        guide = self._spread(*self.guide)
+        aim = cost + guide / (30 * guide.max(initial=1))
         while True:
-            order = np.append(order, self._add(model, chosen, cost, integer=False))
+            order = np.append(order, self._add(model, chosen, aim, integer=False))
             waiting = waiting & ~chosen
             solution = model.solve()
             if solution.status != "optimal":
@@ -157,19 +178,24 @@ class Programme:
                 continue
             values = self._spread(order, solution.values)
             if solution.cost < TOLERANCE:  # nothing costs less than nothing
-                relaxed = _Relaxation(values, 0, cost)
+                relaxed = _Relaxation(values, 0, aim)
             else:
                 paid = np.bincount(self._columns, self._entries * solution.duals[self._rows], len(cost))
-                relaxed = _Relaxation(values, solution.cost, cost - paid)
+                relaxed = _Relaxation(values, solution.cost, aim - paid)
             wanted = np.flatnonzero(waiting & (relaxed.reduced < -TOLERANCE))
             chosen = self._first(wanted, relaxed.reduced, batch)
-            if not len(wanted):
-                self._likely |= values > TOLERANCE
-                bounds.append(relaxed.bound)
-                rising = bounds[-1] > bounds[-4] * 1.001 + 0.02 and len(bounds) < CUT_ROUNDS
-                if not rising or self._cost(cost) <= relaxed.floor or not self._cut(model, order, values):
-                    self._drop_slack_cuts(values)
-                    return relaxed
+            if len(wanted):
+                continue
+            if aim is not cost:
+                aim = cost
+                model.minimise(np.arange(len(order)), cost[order])
+                continue
+            self._likely |= values > TOLERANCE
+            bounds.append(relaxed.bound)
+            rising = bounds[-1] > bounds[-4] * 1.001 + 0.02 and len(bounds) < CUT_ROUNDS
+            if not rising or self._cost(cost) <= relaxed.floor or not self._cut(model, order, values):
+                self._drop_slack_cuts(values)
+                return relaxed
 
     def _cut(self, model: Model, order: Indices, values: Floats) -> bool:
         rows, variables, entries, limits = self._cuts(values)
@@ -182,8 +208,7 @@ class Programme:
 
     def _drop_slack_cuts(self, values: Floats) -> None:
         kept, cuts = np.ones(self._limits.shape[1], bool), self._cut_rows
-        sums = np.bincount(self._rows, self._entries * values[self._columns], len(kept))
-        kept[cuts] = sums[cuts] > self._limits[1, cuts] - TOLERANCE
+        kept[cuts] = self._sums(values)[cuts] > self._limits[1, cuts] - TOLERANCE
         number, inside = kept.cumsum() - 1, kept[self._rows] & (self._high[self._columns] > 0)
         self._limits, self._cut_rows = self._limits[:, kept], number[cuts[kept[cuts]]]
         self._rows, self._columns = number[self._rows[inside]], self._columns[inside]
@@ -197,42 +222,58 @@ class Programme:
         return chosen
 
     def _improve(self, cost: Floats, relaxed: _Relaxation, thorough: bool) -> bool:
-        """Branches on ever more variables until the bound is met. Returns whether the result is proven."""
+        """Rounds, branches and wanders until the bound is met. Returns whether the result is proven."""
         if self._cost(cost) > relaxed.floor and _whole(relaxed.values):
             self.values = relaxed.values.round()
-        if self.values is None or self._cost(cost) > relaxed.floor:
+        if self._rounding and (before := self._cost(cost)) > relaxed.floor:
             self._round(cost, relaxed)
-        support, rows = relaxed.values > TOLERANCE, self._limits.shape[1]
-        for extra in (support.sum(), len(cost)):
+            self._rounding = self.values is None or self._cost(cost) < before or self._near(cost, relaxed)
+        if self._prove(cost, relaxed, thorough):
+            return True
+        if self.values is not None:
+            self._wander(cost, relaxed)
+        return self._cost(cost) <= relaxed.floor
+
+    def _prove(self, cost: Floats, relaxed: _Relaxation, thorough: bool) -> bool:
+        """Branches on the most promising variables, then on all that could still be of use."""
+        support, rows, easy, tried = relaxed.values > TOLERANCE, self._limits.shape[1], True, np.inf
+        for extra in (support.sum(), len(cost), len(cost)):
             if self._cost(cost) <= relaxed.floor:
                 return True
             possible = (self._high > 0) & ~self._hopeless(relaxed, self._cost(cost) - 1)
             chosen = support | self._used() | self._first(np.flatnonzero(possible), relaxed.reduced, extra)
             chosen |= possible & (~self._flowing | (self.values is None)) & self._likely
-            complete = not (possible & ~chosen).any()
-            if self.values is not None:
-                last = extra == len(cost)
-                self._budget -= chosen.sum() * rows * last
-                if not thorough or (last and (not self.proven or self._budget < 0)):
+            complete, size = not (possible & ~chosen).any(), chosen.sum() * rows
+            # A second full search pays only if the first found something that rules many variables out.
+            if size > 0.8 * tried or (self.values is not None and not thorough):
+                break
+            if self.values is not None and size > SMALL:
+                self._budget -= size * complete
+                near = self._near(cost, relaxed)
+                if not (near or self.proven) or (complete and (self._budget < 0 or not self.proven)):
+                    break
+                if self._hurried and not (easy and near):
                     break
             nodes = np.clip(WORK // max(chosen.sum(), 1), FEW_NODES, NODES) if complete else FEW_NODES
-            if self._branch(cost, chosen, int(nodes)) and complete:
+            if (easy := self._branch(cost, chosen, int(nodes))) and complete:
                 return True
-            if complete:
-                break
-        if self.values is not None:
-            self._wander(cost, 1.25 * relaxed.floor + 5)
-        return self._cost(cost) <= relaxed.floor
+            tried = size if complete else tried
+        return False
 
-    def _wander(self, cost: Floats, enough: float) -> None:
-        """Frees a few parts at a time and holds the rest, for when the relaxation is a poor guide."""
-        rng, failures = np.random.default_rng(0), 0
-        for _ in range(4 * PATIENCE):
-            before = self._cost(cost)
-            if before <= enough or failures == PATIENCE:
+    def _near(self, cost: Floats, relaxed: _Relaxation) -> bool:
+        return self._cost(cost) <= 1.1 * relaxed.floor + 1
+
+    def _wander(self, cost: Floats, relaxed: _Relaxation) -> None:
+        """Frees a few parts at a time, mostly those that the relaxation would change, and holds the rest."""
+        rng, failures, patience = np.random.default_rng(0), 0, 1 if self._hurried else PATIENCE
+        for _ in range(4 * patience):
+            assert self.values is not None
+            before, apart = self._cost(cost), abs(relaxed.values - self.values)
+            if self._near(cost, relaxed) or failures == patience:
                 return
             held = np.zeros(len(cost), bool)
-            for part in rng.permutation(len(self.parts))[NEIGHBOURHOOD:]:
+            keys = [rng.random() / (0.2 + apart[part].sum()) for part in self.parts]
+            for part in np.argsort(keys)[min(NEIGHBOURHOOD, len(keys) // 2) :]:
                 held[self.parts[part]] = True
             chosen = (self._high > 0) & (self._used() | (self._likely & ~held))
             self._branch(cost, chosen, FEW_NODES, held & chosen)

@@ -51,19 +51,17 @@ class Outcome:
             return f"Nobody in the class has {listed(lacking)}."
         if full := self._supervisor_full(number, smallest):
             return f"{full[0].upper()}{full[1:]}."
-        if not demand:
-            return "It was nobody's top choice."
         wanted = f"It was a top choice of {counted(demand, 'student')}"
-        fans = self.favourite[:, number]
-        if (self.got[fans] == self.best[fans]).all():
+        wanted, fans = wanted if demand else "It was nobody's top choice", self.favourite[:, number]
+        if demand and (self.got[fans] == self.best[fans]).all():
             return f"{wanted}, and {'each' if demand > 1 else 'that student'} got another top choice."
-        if demand < smallest:
-            return f"{wanted}, and a team needs {smallest}."
+        if 0 < demand < smallest:
+            wanted += f", and a team needs {smallest}"
         if not any(each.sized for each in self.projects) and self.teams.sum() < len(self.projects):
             teams = counted(int(self.teams.sum()), "team")
-            return f"{wanted}, but the class makes {teams} for {len(self.projects):,} projects."
+            return f"{wanted}. The class makes {teams} for {len(self.projects):,} projects."
         if is_optimal(self.assignment):
-            return f"{wanted}, but no allocation that runs it is better for the class as a whole."
+            return f"{wanted}. No allocation that runs it is better for the class as a whole."
         return f"{wanted}. It can be opened with Must run."
 
     def why_missed(self, student: int) -> str:
@@ -77,7 +75,12 @@ class Outcome:
             )
         favourites = np.flatnonzero(self.favourite[student])[:MOST_FAVOURITES].tolist()
         reasons = [self._barrier(student, group, number) for number in favourites]
-        return " ".join([f"A rule keeps them with {names}."] * bool(names) + reasons)
+        if names:
+            return " ".join([f"A rule keeps them with {names}.", *reasons])
+        full = [hosts for number in favourites if self._full(hosts := self._hosts(group, number))]
+        if rivals := [self.members[team] for hosts in full for team in hosts]:
+            reasons.append(self._swap(student, np.concatenate(rivals)))
+        return " ".join(reasons)
 
     @cached_property
     def _usual_smallest(self) -> int:
@@ -114,6 +117,18 @@ class Outcome:
                     return f"its supervisor, {supervisor.name}, {has}takes at most {supervisor.most}"
         return ""
 
+    def _hosts(self, group: Indices, number: int) -> list[int]:
+        """The teams of a project that are open to a group."""
+        eligible, teams = self.projects[number].eligible, self.assignment.teams
+        if eligible is not None and not eligible[group].all():
+            return []
+        section = max(self.brief.classroom.students[each].section for each in group)
+        hosts = np.flatnonzero(self.of_team == number).tolist()
+        return [team for team in hosts if not section or teams[team].section in ("", section)]
+
+    def _full(self, hosts: list[int]) -> bool:
+        return all(self.sizes[team] >= self.assignment.teams[team].largest for team in hosts)
+
     def _barrier(self, student: int, group: Indices, number: int) -> str:
         """What stands between a student, with those who must go too, and a project that they wanted more."""
         project, teams, students = self.projects[number], self.assignment.teams, self.brief.classroom.students
@@ -121,16 +136,15 @@ class Outcome:
             return f'{project.name} is only for "{project.condition}".'
         if not self.teams[number]:
             return f"{project.name} did not run. {self.why_closed(number)}"
-        section = max(students[each].section for each in group)
-        hosts = np.flatnonzero(self.of_team == number).tolist()
-        hosts = [team for team in hosts if not section or teams[team].section in ("", section)]
+        hosts, section = self._hosts(group, number), max(students[each].section for each in group)
         if not hosts:
             return f"{project.name} has no team in section {section}."
-        if all(self.sizes[team] >= teams[team].largest for team in hosts):
-            inside = np.concatenate([self.members[team] for team in hosts])
-            wanted = f"{counted(len(inside), 'place')}; {self.demand[number]:,} put it top"
-            swap = self._swap(student, inside) if len(group) == 1 else ""
-            return f"{project.name} is full ({wanted}). {swap}".strip()
+        if self._full(hosts):
+            places = counted(int(self.sizes[hosts].sum()), "place")
+            places += f" in section {section}" * bool(len(hosts) < self.teams[number])
+            more = f" Another team would need {teams[hosts[0]].smallest}."
+            more *= bool(self.teams[number] < (project.most_teams or 0))
+            return f"{project.name} is full ({places}; {self.demand[number]:,} put it top).{more}"
         roomy = [team for team in hosts if self.sizes[team] + len(group) <= teams[team].largest]
         if not roomy:
             return f"{project.name} has no room for all {len(group)} of them."
@@ -163,10 +177,13 @@ class Outcome:
         """What the cheapest exchange would cost the other student."""
         own, scale = self.project_of[student], self.scale
         theirs, name = scale.level[inside, own], self.projects[own].name
-        if not scale.answered[inside].all():
-            return ""  # a rule, or the time of their joining, is in the way
+        if len(silent := inside[~scale.answered[inside]]):
+            who = self.brief.classroom.students[silent[0]].shown
+            if is_optimal(self.assignment) and not self.brief.settings.goals_first:
+                return f"{who} named no project, but a limit or rule prevents a swap."
+            return f"{who} is there and named no project."
         keenest = int(theirs.min())
         if keenest == scale.levels - 1 and scale.blank:
-            return f"Nobody on it {'rated' if scale.rating else 'ranked'} {name}."
+            return f"Nobody there {'rated' if scale.rating else 'ranked'} {name}."
         wish = f"rated {scale.points[keenest]:g}" if scale.rating else f"their {scale.labels[keenest]}"
         return f"A swap would put someone else on {name}, at best {wish}."

@@ -14,6 +14,7 @@ from formbot.teams.brief import UNPLACED
 from formbot.teams.problem import units_of
 
 ROUNDS = 8  # of adding detail
+MOST_HURRIED = 30_000  # options, past which a hurried task solves for only one level
 
 # Costs on variables, most important first. Every variable must exist before the first is minimised.
 Stage = tuple[Indices, ArrayLike]
@@ -44,11 +45,18 @@ def solve(
     *,
     staying: bool = False,
     personal: bool = False,
+    start: tuple[Indices, Indices] | None = None,
 ) -> Allocation | None:
-    """The best allocation by `before`, the objective and `after`; None if there is provably none."""
+    """The best allocation by `before`, the objective and `after`; None if there is provably none.
+
+    `start` is one to improve on: each student's place, and each place's number of teams.
+    """
     for attempt in range(ROUNDS + 1):
         model = Formulation(task, staying=staying, personal=personal)
-        costs = _minimise(model, objective, before(model), after(model))
+        first, last = before(model), after(model)
+        if start and not attempt:
+            model.start(*start)
+        costs = _minimise(model, objective, first, last)
         proven = model.programme.proven and model.complete and attempt < ROUNDS
         if costs is None:
             if proven:
@@ -78,12 +86,19 @@ def _minimise(
 ) -> tuple[float, ...] | None:
     scale, programme = model.task.scale, model.programme
 
+    if objective:
+        programme.guide = model.liking(scale.steep(objective))
+    levels = scale.stages(objective) if objective else []
+    if model.task.hurried and len(model.options) > MOST_HURRIED:
+        if scale.unranked and levels:
+            programme.minimise(*model.liking(levels.pop(0)), trusting=True)
+        levels, programme.proven = levels[:1], False
+
     def stages() -> Iterator[Stage]:
         yield from before
         if objective == "fair":
-            # A good guess shows at once that nobody need be at the worst levels.
-            programme.guess(*model.liking(scale.steep(objective)))
-        yield from map(model.liking, scale.stages(objective) if objective else ())
+            programme.guess()  # which shows at once that nobody need be at the worst levels
+        yield from map(model.liking, levels)
         yield from after
         yield model.teams, 0
 

@@ -53,7 +53,7 @@ class Task:
     uneven: bool = False  # whether `share` may give way
     previous: Indices | None = None  # each student's team in use
     waived: frozenset[Demand] = frozenset()
-    effort: float = 1  # the share of the usual search for a proof
+    hurried: bool = False  # whether a proof is worth little effort
 
     def asks(self, kind: str, index: int = 0) -> bool:
         return (kind, index) not in self.waived

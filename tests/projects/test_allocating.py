@@ -214,3 +214,9 @@ def test_a_shortlisted_class_is_placed_and_not_called_optimal(monkeypatch):
 def test_the_same_class_gets_the_same_teams():
     brief, catalogue = case(room(simulate(np.random.default_rng(5), 50), "rating"))
     assert teams_of(form(brief, catalogue)) == teams_of(form(brief, catalogue))
+
+
+def test_a_shared_project_is_within_both_supervisors_limits():
+    lines = "Project,Max,Supervisor,Supervisor max", "P0,6,Kim; Roy,", "P1,6,Kim,3", "P2,6,Roy,2", "P3,6,,"
+    found = form(*case(room([[1, 2, 3, 4]] * 6), *lines, objective="first-choices"))
+    assert Counter(projects(found)) == {"P0": 2, "P1": 1, "P3": 3}

@@ -100,3 +100,39 @@ def test_eligible_tests_answers_and_the_roster(condition, expected):
         for student, (answers, programme, credits) in zip(classroom.students, given, strict=True)
     )
     assert eligible(condition, replace(classroom, students=students)).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("Project,Team size", "A,3-5", "B,4"),
+        ("Project,Size", "A,3 to 5", "B,4 – 4"),
+        ("Project,Minimum group size,Max. number of students", "A,3,5", "B,4,4"),
+    ],
+)
+def test_sizes_are_read_under_their_usual_titles_and_as_ranges(lines):
+    assert limits(read_catalogue(tab(*lines), asking("A", "B"))) == [("A", 0, 3, 5, 1), ("B", 1, 4, 4, 1)]
+
+
+def test_a_shared_project_counts_for_each_of_its_supervisors():
+    typed = tab("Project,Supervisor,Supervisor max", "A,Kim,4", "B,Roy & Kim,", "C,Roy,6")
+    found = read_catalogue(typed, asking("A", "B", "C")).supervisors
+    assert [(each.name, each.most, each.projects) for each in found] == [
+        ("Kim", 4, (0, 1)),
+        ("Roy", 6, (1, 2)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("Programme = CS, Law", [1, 1, 0]),
+        ("Programme != CS or Law", [0, 0, 1]),
+        ("Programme = Art or Law", [0, 0, 1]),
+    ],
+)
+def test_a_list_of_answers_may_be_written_with_commas_or_words(condition, expected):
+    classroom = room([[1]] * 3)
+    pairs = zip(classroom.students, ("CS", "Law", "Art or Law"), strict=True)
+    students = tuple(replace(student, roster={"Programme": answer}) for student, answer in pairs)
+    assert eligible(condition, replace(classroom, students=students)).tolist() == expected

@@ -4,9 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.capstones import simulate
+from benchmarks.capstones import rankings, simulate
 from formbot.errors import FormbotError
 from formbot.intake.rules import Rule
+from formbot.projects import solving
 from formbot.projects.allocating import form
 from formbot.projects.comparing import compare
 from formbot.projects.reasons import Outcome
@@ -53,6 +54,7 @@ def test_the_comparison_is_stored_and_rescored_when_a_student_leaves():
     ("lines", "rules", "reason"),
     [
         (["Project,Max", "P0,3", "P1,4"], [], "P0 is full (3 places; 4 put it top). A swap would"),
+        (["Project,Min,Max,Teams", "P0,3,3,2", "P1,1,4,"], [], "top). Another team would need 3."),
         (["Project,Max,Eligible", "P0,4,NDA", "P1,4,"], [], 'P0 is only for "NDA".'),
         (
             ["Project,Min,Max", "P0,5,6", "P1,1,4"],
@@ -84,3 +86,33 @@ def test_in_a_fresh_allocation_something_stands_in_the_way_of_each_first_choice(
         return
     for student in outcome.disappointed:
         assert "you can move them" not in outcome.why_missed(student)
+
+
+def test_a_place_held_by_someone_who_did_not_answer_is_explained():
+    brief, catalogue = case(
+        room([[1, 2], [X, X]]), "Project,Max", "P0,1", "P1,1", rules=[Rule("pin", (1,), project="P0")]
+    )
+    why = Outcome(brief, catalogue, form(brief, catalogue)).why_missed(0)
+    assert why.endswith("s1 named no project, but a limit or rule prevents a swap.")
+
+
+def test_restored_teams_are_not_taken_for_their_objectives_best():
+    brief, catalogue = case(room([[1, 2]] * 3 + [[2, 1]] * 3))
+    found = form(brief, catalogue)
+    edited = Assignment(found.teams, 1 - found.team_of)
+    assert compare(brief, catalogue, edited)["rivals"][0] == ["fair", [0, 0, 0, 1, 1, 1], True, True]
+
+
+@pytest.mark.parametrize("objective", ["fair", "total", "first-choices"])
+def test_a_large_class_is_compared_briefly_and_no_column_is_worse_by_its_own_aim(monkeypatch, objective):
+    monkeypatch.setattr(solving, "MOST_HURRIED", 0)
+    classroom = room(rankings(np.random.default_rng(1), 36, 12, 3), sections=["A", "B"] * 18)
+    brief, catalogue = case(classroom, objective=objective)
+    found = form(brief, catalogue)
+    outcome = Outcome(brief, catalogue, found)
+    for name, project_of, proven, _ in compare(brief, catalogue, found)["rivals"]:
+        theirs, ours = (
+            outcome.scale.score(name, each) for each in (np.array(project_of), outcome.project_of)
+        )
+        assert theirs[:2] <= ours[:2]
+        assert proven == (name == objective)
