@@ -3,8 +3,9 @@
 from textwrap import wrap
 
 from formbot.analysis.choices import caveats, choices
-from formbot.analysis.stored import Comparisons, team_title
+from formbot.analysis.stored import SAMPLE, Comparisons, team_title
 from formbot.report.layout import BAND, BODY, GREY, HEADER, PIXELS_PER_LETTER, filled, fit_heights, width_for
+from formbot.report.scorecard import IN_USE
 from formbot.teams.brief import UNPLACED, Assignment, Brief
 from formbot.workbook.page import Cell, Page, Style
 
@@ -18,18 +19,23 @@ def alternatives_page(brief: Brief, assignment: Assignment, comparisons: Compari
     columns = {
         "ID": [students[student].label for student in order],
         "Name": [students[student].name for student in order],
-        "Teams in use": [in_use[team] for team in assignment.team_of[order]],
+        IN_USE: [in_use[team] for team in assignment.team_of[order]],
     }
     for choice in others:
         columns[choice.title] = [
             "" if team == UNPLACED else choice.names[team] for team in choice.team_of[order]
         ]
 
+    # The largest class must fit one write to Google, so there a column is not said twice, nor banded.
+    large = len(students) > SAMPLE
+    if large:
+        columns = {t: cells for t, cells in columns.items() if t == IN_USE or cells != columns[IN_USE]}
+
     page = Page("Alternatives", frozen_rows=1)
     page.widths = [width_for(cells, least=100, most=400) for cells in columns.values()]
     page.rows.append([Cell(title, HEADER) for title in columns])
     for team, row in zip(assignment.team_of[order], zip(*columns.values(), strict=True), strict=True):
-        style = filled(BODY, BAND if team % 2 else None)
+        style = filled(BODY, BAND if team % 2 and not large else None)
         page.rows.append([Cell(value, style) for value in row])
 
     # Beside the table, past an empty column, so that the table can be sorted and filtered.

@@ -160,7 +160,7 @@ def _add_doubts(
         report.say(f"None: everyone who rated their skills has a membership of at least {SURE:.2f}.")
     else:
         report.say(f"For {counted(len(rows), 'student')}, use your own judgement: no archetype fits clearly.")
-        report.table(["Student", "Membership", wide("Between", 6, header=True)], rows)
+        report.long_table(["Student", "Membership", wide("Between", 6, header=True)], rows)
     explain(
         report,
         "Membership",

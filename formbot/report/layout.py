@@ -7,8 +7,6 @@ from math import ceil, isfinite
 from textwrap import wrap
 from typing import Literal
 
-from formbot.words import counted as counted
-from formbot.words import listed as listed
 from formbot.workbook.page import Cell, Chart, Kept, Page, Strip, Style, Value
 
 NAVY, GREY = "1F3A5F", "5F6B7A"
@@ -25,6 +23,7 @@ HINT = Style(colour=GREY, wrap=True)
 ROW_HEIGHT = 21
 PIXELS_PER_LETTER = 7  # Arial at 10 points, with a little to spare
 PADDING = 14
+LONGEST_TABLE = 1_250  # rows; the largest class must fit one write to Google
 
 
 @cache
@@ -103,6 +102,15 @@ class Report:
         self.page.rows.append(titles)
         self.page.rows.extend([*row] for row in body)
         return Placed(range(first, len(self.page.rows)))
+
+    def long_table(self, header: Sequence[str | Cell], rows: Sequence[Sequence[Value | Cell]]) -> Placed:
+        """A table that grows with the class, most important rows first."""
+        placed = self.table(header, rows[:LONGEST_TABLE])
+        if len(rows) > LONGEST_TABLE:
+            self.say(
+                f"And {len(rows) - LONGEST_TABLE:,} more, which are left out to keep this tab small.", HINT
+            )
+        return placed
 
     def chart(
         self,

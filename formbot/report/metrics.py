@@ -204,4 +204,4 @@ def _add_each_team(report: Report, brief: Brief, assignment: Assignment) -> None
             if fact.missing_skills:
                 cell = Cell(f"Not met in {listed(fact.missing_skills)}", filled(cell.style, WARN), cell.span)
             row.append(cell)
-    report.table(header, [row for row, fact in zip(rows, facts, strict=True) if fact.size])
+    report.long_table(header, [row for row, fact in zip(rows, facts, strict=True) if fact.size])

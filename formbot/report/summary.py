@@ -106,7 +106,7 @@ def _teams(report: Report, scores: Scores, measures: Sequence[_Measure]) -> None
             ]
         )
     report.heading("The teams, weakest first", " ".join(f"{m.title}: {m.meaning}." for m in measures[1:]))
-    table = report.table(["Team", "Members", "Goals", *(measure.title for measure in measures)], rows)
+    table = report.long_table(["Team", "Members", "Goals", *(measure.title for measure in measures)], rows)
     shown = table.rows[: CHARTED_TEAMS + 1]
     which = "each team" if len(rows) <= CHARTED_TEAMS else f"the {CHARTED_TEAMS} weakest teams"
     titles = {
@@ -126,11 +126,11 @@ def _changes(report: Report, scores: Scores, version: Version, people: Mapping[s
             [as_student(key, people[key]).shown, what if why in (JOINED, LEFT) else f"{what} ({why})"]
         )
     report.heading("The latest changes", "Everyone else kept their team.")
-    report.table(["Student", "Change"], rows)
+    report.long_table(["Student", "Change"], rows)
     touched = {name for _, old, new, _ in version.moves for name in (old, new)}
     students = scores.brief.classroom.students
     report.heading("Whom to tell")
-    report.table(
+    report.long_table(
         ["Team", "Members now"],
         [
             [

@@ -1,6 +1,7 @@
 import json
 import os
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -27,14 +28,20 @@ def google(tmp_path, monkeypatch):
 
 @pytest.fixture
 def google_server(tmp_path, own_folders):
-    """The fake on loopback, with the real clock and no quota. Give commands `env=google_server.env`."""
+    with served(tmp_path) as fake:
+        yield fake
+
+
+@contextmanager
+def served(folder):
+    """The fake on loopback, with the real clock and no quota. Give commands `env=fake.env`."""
     fake = FakeGoogle(time.monotonic)
     fake.quota = None
     with on_loopback(fake) as port:
         paths = (str(Path(__file__).parent / "site"), os.environ.get("PYTHONPATH"))
         fake.env = os.environ | {
             "FAKE_GOOGLE_PORT": str(port),
-            "FORMBOT_CREDENTIALS": _key_file(fake, tmp_path),
+            "FORMBOT_CREDENTIALS": _key_file(fake, folder),
             "PYTHONPATH": os.pathsep.join(filter(None, paths)),
         }
         yield fake
