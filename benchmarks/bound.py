@@ -9,13 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.classes import make_class
 from formbot.arrays import Floats, Indices
-from formbot.intake.settings import Settings
 from formbot.teams.batch import Batch, Level
 from formbot.teams.brief import Assignment, Brief
 from formbot.teams.facts import random_teams
-from formbot.teams.forming import form
 from formbot.teams.milp import Model
 from formbot.teams.plan import plan
 from formbot.teams.search import Objective
@@ -118,13 +115,3 @@ def measure(brief: Brief, assignment: Assignment) -> Range:
         lp.objective.score(lp.problem, lp.problem.seats(random_teams(assignment, seed))) for seed in range(50)
     ]
     return Range(lp.bound(), lp.found, float(np.mean(chance, axis=0)[-1]))
-
-
-def main() -> None:
-    brief = Brief(make_class(60, seed=101), Settings())
-    costs = measure(brief, form(brief))
-    print(f"60 students: bound {costs.bound:.2f}, formbot {costs.found:.2f}, random {costs.random:.2f}")
-
-
-if __name__ == "__main__":
-    main()

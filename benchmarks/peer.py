@@ -81,7 +81,7 @@ def run_peer(python: str, roster: Roster) -> dict[str, Any]:
 def main() -> None:
     python = os.environ.get("FORMBOT_PEER_PYTHON")
     if not python:
-        print("team-formation is not run: set FORMBOT_PEER_PYTHON (see docs/optimiser.md).")
+        print("team-formation is not run: set FORMBOT_PEER_PYTHON (see docs/benchmarks.md).")
     print(
         f"| Students | Random | team-formation, {SECONDS} s | formbot | formbot's seconds |\n"
         + "|---" * 5

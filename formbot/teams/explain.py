@@ -14,6 +14,7 @@ from formbot.teams.brief import Brief
 from formbot.teams.conflicts import minimal_conflict
 from formbot.teams.problem import Problem
 from formbot.teams.seating import UndecidedError, contradictory, seat
+from formbot.words import counted, listed
 
 MOST_NAMED = 40
 REMOVE = "Remove or change one of them"
@@ -23,14 +24,6 @@ class ConflictError(FormbotError):
     """Rules that cannot all hold."""
 
     keys: frozenset[str] = frozenset()  # of the students whom they name
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def sizes_in_words(smallest: int, largest: int) -> str:

@@ -12,13 +12,14 @@ from formbot.intake.rules import Rule
 from formbot.teams import goals
 from formbot.teams.batch import Level
 from formbot.teams.brief import UNPLACED, Assignment, Brief, Team
-from formbot.teams.explain import explain, listed, undecided_error
+from formbot.teams.explain import explain, undecided_error
 from formbot.teams.plan import plan
 from formbot.teams.problem import Problem, name_key, rules_among, team_rules
 from formbot.teams.seating import UndecidedError, seat
 from formbot.teams.sections import Homes, follow_rules, natural_order, seat_sections
 from formbot.teams.sizes import DEFAULT_SIZE, even_sizes, possible_counts
 from formbot.teams.solver import improve
+from formbot.words import listed
 
 ADOPTING_MODEL = 10_000  # variables: a clustering breaks many rules at once, which makes the model hard
 NEW = -1  # in place of the index of a team that does not exist yet

@@ -12,11 +12,12 @@ from formbot.arrays import Indices
 from formbot.errors import Finding, FormbotError, Severity
 from formbot.intake.rules import Rule
 from formbot.teams.brief import Brief, Team
-from formbot.teams.explain import counted, explain, in_section, listed, undecided_error
+from formbot.teams.explain import explain, in_section, undecided_error
 from formbot.teams.problem import Problem, name_key, rules_among, team_rules
 from formbot.teams.seating import UndecidedError, seat
 from formbot.teams.sections import Homes, follow_rules, house, natural_order, seat_sections
 from formbot.teams.sizes import even_sizes, possible_counts, size_range, team_counts
+from formbot.words import counted, listed
 
 OTHER_COUNTS = 4  # numbers of teams tried near the natural one, when rules need it
 

@@ -1,6 +1,5 @@
 """Which section's teams each student joins. Sections are then solved one by one."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -13,8 +12,9 @@ from formbot.errors import FormbotError
 from formbot.intake.rules import Rule
 from formbot.teams.brief import Brief
 from formbot.teams.conflicts import minimal_conflict
-from formbot.teams.explain import REMOVE, ConflictError, conflict_error, listed
+from formbot.teams.explain import REMOVE, ConflictError, conflict_error
 from formbot.teams.problem import name_key, units_of
+from formbot.words import listed, natural
 
 T = TypeVar("T")
 # A section, or None for a student who may join any.
@@ -25,14 +25,7 @@ Crowding = Callable[[str, int], tuple[float, ...]]
 
 
 def natural_order(names: Iterable[str]) -> list[str]:
-    """Section 2 comes before section 10."""
-
-    def key(name: str) -> tuple[list[str], str]:
-        return [
-            part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())
-        ], name
-
-    return sorted(set(names), key=key)
+    return sorted(set(names), key=natural)
 
 
 def members_by_section(homes: Sequence[str]) -> dict[str, Indices]:

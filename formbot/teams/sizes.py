@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from formbot.errors import Finding, FormbotError, Severity
 from formbot.intake.settings import Settings
-from formbot.teams.explain import counted, in_section, sizes_in_words
+from formbot.teams.explain import in_section, sizes_in_words
+from formbot.words import counted
 
 DEFAULT_SIZE = 4
 
