@@ -216,6 +216,6 @@ def adopt(brief: Brief, grouping: Indices) -> Assignment:
         problem = replace(problem, previous=team[group])
         found = seat(problem, largest_model=ADOPTING_MODEL)
         assert found is not None
-        team_of[problem.students] = len(teams) + improve(brief, problem, found, effort=0.5)[0]
+        team_of[problem.students] = len(teams) + improve(brief, problem, found, effort=0.1)[0]
         teams += section.teams
     return Assignment(tuple(teams), team_of, findings=planned.findings)
