@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -10,6 +11,9 @@ import numpy as np
 from formbot.arrays import Indices
 from formbot.errors import Finding, FormbotError, Severity, mistake
 from formbot.intake.catalogue import Catalogue
+from formbot.intake.classroom import Classroom
+from formbot.intake.rules import Rule
+from formbot.intake.settings import Settings
 from formbot.projects import kropko, teaming
 from formbot.projects.breaches import breaches
 from formbot.projects.conflicts import conflict_error, undecided_error
@@ -36,19 +40,29 @@ def is_optimal(assignment: Assignment) -> bool:
 def form(brief: Brief, catalogue: Catalogue) -> Assignment:
     """Rules first, then the project objective, then the team goals and preferences."""
     _check_pins(brief, catalogue)
-    task, settings = fresh_task(brief, catalogue), brief.settings
+    settings = brief.settings
     if settings.model == "kropko":
-        return _by_kropko(task)
-    task, allocation = best_allocation(task, settings.objective)
+        return _by_kropko(fresh_task(brief, catalogue))
+    plain = replace(settings, gpa=False, focus="balanced")
+    task, allocation = _by_projects(brief.classroom, plain, brief.rules, catalogue)
+    task = replace(task, brief=brief)
     findings = list(_uneven(task, allocation))
     if settings.goals_first:
-        by_projects = replace(task, brief=replace(brief, settings=replace(settings, goals_first=False)))
-        allocation = teaming.refine(by_projects, allocation)
+        unhindered = replace(task, brief=replace(brief, settings=replace(settings, goals_first=False)))
+        allocation = teaming.refine(unhindered, allocation)
         allocation = teaming.goals_first(task, allocation)
     else:
         allocation = teaming.refine(task, allocation)
         findings += _goals_would_help(task, allocation)
     return replace(_named(task, allocation), findings=tuple(findings))
+
+
+@lru_cache(maxsize=1)
+def _by_projects(
+    classroom: Classroom, settings: Settings, rules: tuple[Rule, ...], catalogue: Catalogue
+) -> tuple[Task, Allocation]:
+    """Remembered, because the class is formed again without GPA, which can only break ties."""
+    return best_allocation(fresh_task(Brief(classroom, settings, rules), catalogue), settings.objective)
 
 
 def best_allocation(

@@ -59,7 +59,7 @@ class Outcome:
             wanted += f", and a team needs {smallest}"
         if not any(each.sized for each in self.projects) and self.teams.sum() < len(self.projects):
             teams = counted(int(self.teams.sum()), "team")
-            return f"{wanted}. The class makes {teams} for {len(self.projects):,} projects."
+            wanted += f". The class makes {teams} for {len(self.projects):,} projects"
         if is_optimal(self.assignment):
             return f"{wanted}. No allocation that runs it is better for the class as a whole."
         return f"{wanted}. It can be opened with Must run."

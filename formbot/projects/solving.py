@@ -14,7 +14,7 @@ from formbot.teams.brief import UNPLACED
 from formbot.teams.problem import units_of
 
 ROUNDS = 8  # of adding detail
-MOST_HURRIED = 30_000  # options, past which a hurried task solves for only one level
+MOST_HURRIED = 2_500  # kinds of student, past which a hurried task solves for only one level
 
 # Costs on variables, most important first. Every variable must exist before the first is minimised.
 Stage = tuple[Indices, ArrayLike]
@@ -89,8 +89,8 @@ def _minimise(
     if objective:
         programme.guide = model.liking(scale.steep(objective))
     levels = scale.stages(objective) if objective else []
-    if model.task.hurried and len(model.options) > MOST_HURRIED:
-        if scale.unranked and levels:
+    if model.task.hurried and len(model.kinds) > MOST_HURRIED and len(levels) > 1:
+        if scale.unranked:
             programme.minimise(*model.liking(levels.pop(0)), trusting=True)
         levels, programme.proven = levels[:1], False
 

@@ -202,7 +202,7 @@ def _add_demand(report: Report, outcome: Outcome) -> None:
             outcome.projects[n].name,
             *(int(each[n]) for each in (outcome.demand, outcome.loads, outcome.teams)),
             number(overall[n]),
-            "" if outcome.teams[n] else outcome.why_closed(n),
+            "" if outcome.teams[n] else Cell(outcome.why_closed(n), WRAPPED),
         ]
         for n in order
     ]

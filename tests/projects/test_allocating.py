@@ -7,7 +7,7 @@ import pytest
 from benchmarks.capstones import rankings, simulate
 from formbot.errors import FormbotError
 from formbot.intake.rules import Rule
-from formbot.projects import formulation
+from formbot.projects import allocating, formulation
 from formbot.projects.allocating import form, is_optimal
 from formbot.projects.solving import solve
 from formbot.projects.task import fresh_task
@@ -212,8 +212,17 @@ def test_a_shortlisted_class_is_placed_and_not_called_optimal(monkeypatch):
 
 
 def test_the_same_class_gets_the_same_teams():
-    brief, catalogue = case(room(simulate(np.random.default_rng(5), 50), "rating"))
-    assert teams_of(form(brief, catalogue)) == teams_of(form(brief, catalogue))
+    ratings = simulate(np.random.default_rng(5), 50)
+    assert teams_of(form(*case(room(ratings, "rating")))) == teams_of(form(*case(room(ratings, "rating"))))
+
+
+def test_forming_again_without_gpa_does_not_solve_again(monkeypatch):
+    brief, catalogue = case(room([[1, 2], [2, 1]] * 3))
+    first = form(brief, catalogue)
+    monkeypatch.delattr(allocating, "solve")
+    assert projects(form(replace(brief, settings=replace(brief.settings, gpa=False)), catalogue)) == projects(
+        first
+    )
 
 
 def test_a_shared_project_is_within_both_supervisors_limits():

@@ -96,6 +96,14 @@ def test_a_place_held_by_someone_who_did_not_answer_is_explained():
     assert why.endswith("s1 named no project, but a limit or rule prevents a swap.")
 
 
+def test_the_most_wanted_project_may_close_and_the_reason_says_so():
+    brief, catalogue = case(room([[1, 2, X]] * 2 + [[X, 1, 2], [X, 2, 1]]), teams=1)
+    assert Outcome(brief, catalogue, form(brief, catalogue)).why_closed(0) == (
+        "It was a top choice of 2 students, and a team needs 4. The class makes 1 team for 3 projects. "
+        "No allocation that runs it is better for the class as a whole."
+    )
+
+
 def test_restored_teams_are_not_taken_for_their_objectives_best():
     brief, catalogue = case(room([[1, 2]] * 3 + [[2, 1]] * 3))
     found = form(brief, catalogue)
