@@ -25,7 +25,9 @@ Focus = Annotated[
 ]
 Model = Annotated[str | None, Option(metavar="NAME", help="formbot, kmeans, ward, hungarian, gmm or kropko.")]
 Objective = Annotated[str | None, Option(metavar="NAME", help="For capstones: fair, total or first-choices.")]
-Seed = Annotated[str | None, Option(metavar="N", help="Change it to draw different teams.")]
+Seed = Annotated[
+    str | None, Option(metavar="N", help="Where the search starts; another may find other teams.")
+]
 Deadline = Annotated[
     str | None, Option(metavar="WHEN", help='Teams are a preview until then: "2027-03-14 17:00".')
 ]

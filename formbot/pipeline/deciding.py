@@ -84,7 +84,9 @@ def afresh(situation: Situation, inputs: Inputs, edits: Edits | None) -> Decisio
     same = all(version.team_name(key) == old.team_name(key) for key in version.team_of | old.team_of)
     notices = []
     if same and situation.command == "rerun" and version.settings == old.settings:
-        notices.append("These are the same teams as before. To draw again, change the seed.")
+        # Another seed would only find the proven best again.
+        other = "choose one in Alternatives" if assignment.proven else "change the seed"
+        notices.append(f"These are the same teams as before. For different ones, {other}.")
     elif edits and (state.final or situation.command == "new round"):
         state = state.remembering(_as_left(inputs, edits))
     final = situation.may_be_final
