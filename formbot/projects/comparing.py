@@ -1,6 +1,7 @@
 """The allocations that formbot did not use, kept so that later runs can show them without solving again."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,12 @@ def compare(brief: Brief, catalogue: Catalogue, assignment: Assignment) -> dict[
         except FormbotError:
             continue  # undecided within the node limit, which is no reason to withhold the teams
         rivals.append(Rival(objective, found.project_of, found.proven, True))
+    # Where nothing is proven, the search for one objective may have done better by another.
+    columns = [rival.project_of for rival in rivals]
+    rivals = [
+        replace(rival, project_of=min(rival.project_of, *columns, key=partial(task.scale.score, rival.name)))
+        for rival in rivals
+    ]
     if not kropko.misfit(task.scale):
         his = kropko_assignment(task)
         rivals.append(Rival("kropko", projects_of(catalogue, his)[1], False, not kropko_breaches(task, his)))

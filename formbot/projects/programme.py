@@ -20,7 +20,8 @@ BUDGET = 50_000_000  # variables times constraints, over all the searches for a 
 SMALL = 500_000  # variables times constraints, up to which a search is always affordable
 WORK = 300_000  # variables times nodes, in one search
 FEW_NODES = 20
-NEIGHBOURHOOD, PATIENCE = 16, 3  # the parts that are freed at once, and the tries in vain before giving up
+NARROW, WIDE = 14, 22  # the parts that are freed at once
+PATIENCE = 3  # tries in vain before giving up
 CUT_ROUNDS = 25
 # HiGHS's other heuristics, restarts and strong branching cost several times what they save here.
 BRANCHING: dict[str, bool | int | float] = {
@@ -231,7 +232,7 @@ class Programme:
         if self._prove(cost, relaxed, thorough):
             return True
         if self.values is not None:
-            self._wander(cost, relaxed)
+            self._wander(cost, relaxed, NARROW)
         return self._cost(cost) <= relaxed.floor
 
     def _prove(self, cost: Floats, relaxed: _Relaxation, thorough: bool) -> bool:
@@ -257,14 +258,17 @@ class Programme:
             nodes = np.clip(WORK // max(chosen.sum(), 1), FEW_NODES, NODES) if complete else FEW_NODES
             if (easy := self._branch(cost, chosen, int(nodes))) and complete:
                 return True
-            tried = size if complete else tried
+            if complete:
+                tried = size
+            elif not easy and self.proven and self.values is not None and not self._hurried:
+                self._wander(cost, relaxed, WIDE)  # the first hard level matters most
         return False
 
     def _near(self, cost: Floats, relaxed: _Relaxation) -> bool:
         return self._cost(cost) <= 1.1 * relaxed.floor + 1
 
-    def _wander(self, cost: Floats, relaxed: _Relaxation) -> None:
-        """Frees a few parts at a time, mostly those that the relaxation would change, and holds the rest."""
+    def _wander(self, cost: Floats, relaxed: _Relaxation, freed: int) -> None:
+        """Frees some parts at a time, mostly those that the relaxation would change, and holds the rest."""
         rng, failures, patience = np.random.default_rng(0), 0, 1 if self._hurried else PATIENCE
         for _ in range(4 * patience):
             assert self.values is not None
@@ -273,10 +277,12 @@ class Programme:
                 return
             held = np.zeros(len(cost), bool)
             keys = [rng.random() / (0.2 + apart[part].sum()) for part in self.parts]
-            for part in np.argsort(keys)[min(NEIGHBOURHOOD, len(keys) // 2) :]:
+            for part in np.argsort(keys)[min(freed, len(keys) // 2) :]:
                 held[self.parts[part]] = True
             chosen = (self._high > 0) & (self._used() | (self._likely & ~held))
-            self._branch(cost, chosen, FEW_NODES, held & chosen)
+            # Of equal solutions, prefer one unlike the last, so as to cross plateaus.
+            stale = self._used() & ~self._flowing & ~held
+            self._branch(cost * (stale @ self.values + 1) + stale, chosen, FEW_NODES, held & chosen)
             failures = 0 if self._cost(cost) < before else failures + 1
 
     def _round(self, cost: Floats, relaxed: _Relaxation) -> None:

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.capstones import rankings, simulate
 from formbot.errors import FormbotError
 from formbot.intake.rules import Rule
-from formbot.projects import allocating, formulation
+from formbot.projects import allocating, formulation, programme
 from formbot.projects.allocating import form, is_optimal
 from formbot.projects.solving import solve
 from formbot.projects.task import fresh_task
@@ -209,6 +209,16 @@ def test_a_shortlisted_class_is_placed_and_not_called_optimal(monkeypatch):
     found = solve(fresh_task(*case(room(rankings(np.random.default_rng(0), 120, 40, 5)))), "fair")
     assert set(np.bincount(found.team_of)) == {3}
     assert not found.proven
+
+
+def test_with_no_effort_left_for_a_proof_the_result_is_lawful_and_not_called_optimal(monkeypatch):
+    monkeypatch.setattr(programme, "SMALL", 0)
+    monkeypatch.setattr(programme, "BUDGET", 0)
+    classroom = room(rankings(np.random.default_rng(0), 48, 12, 3), sections=["A", "B", "C"] * 16)
+    brief, catalogue = case(classroom, "Project,Min,Max", *(f"P{n},3,5" for n in range(12)))
+    found = form(brief, catalogue)
+    assert lawful(brief, catalogue, teams_of(found))
+    assert not is_optimal(found)
 
 
 def test_the_same_class_gets_the_same_teams():

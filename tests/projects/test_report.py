@@ -118,9 +118,9 @@ def test_a_large_class_is_compared_briefly_and_no_column_is_worse_by_its_own_aim
     brief, catalogue = case(classroom, objective=objective)
     found = form(brief, catalogue)
     outcome = Outcome(brief, catalogue, found)
-    for name, project_of, proven, _ in compare(brief, catalogue, found)["rivals"]:
-        theirs, ours = (
-            outcome.scale.score(name, each) for each in (np.array(project_of), outcome.project_of)
-        )
-        assert theirs[:2] <= ours[:2]
+    rivals = compare(brief, catalogue, found)["rivals"]
+    columns = [outcome.project_of, *(np.array(rival[1]) for rival in rivals)]
+    for name, project_of, proven, _ in rivals:
+        best = min(outcome.scale.score(name, column) for column in columns)
+        assert outcome.scale.score(name, np.array(project_of)) == best
         assert proven == (name == objective)
