@@ -29,6 +29,7 @@ GAP_CASES = [
     ("ordinary", 200, 4, 3),
     ("sparse availability", 60, 5, 5),
     ("sparse availability", 120, 5, 5),
+    ("sparse availability", 200, 5, 1),  # the bound takes minutes
     *((name, 120, 4, 5) for name in list(SHAPES)[2:]),
     ("ordinary", 120, 2, 5),
     ("ordinary", 120, 3, 5),

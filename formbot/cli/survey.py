@@ -13,8 +13,8 @@ from formbot.errors import FormbotError
 
 DEMO_STUDENTS = 30
 DEMO_PROJECTS = (
-    *("Bike share forecasts", "Campus energy map", "Clinic scheduler", "Food bank routes"),
-    *("Library search", "Museum guide", "River sensors", "Tutor matching"),
+    *("Bike share forecasts", "Campus energy map", "Clinic scheduler", "Food bank routes", "Lab booking"),
+    *("Library search", "Museum guide", "Recycling audit", "River sensors", "Tutor matching"),
 )
 
 

@@ -180,7 +180,7 @@ def _account(students: dict[Person, Student], has_roster: bool) -> Iterator[Find
             silent[0].place,
             f"{counted(len(silent), 'student')} on the roster did not answer: {listed(names, MOST_EMAILS)}.",
             "Remind them, or add an exclude rule for anyone who has left.",
-            "Placed anyway, spread over the teams.",
+            "Placed them anyway, apart from each other where that is possible.",
         )
     if repeats := {person: s for person, s in students.items() if len(person.responses) > 1}:
         timed = all(record.time for person in repeats for record in person.responses)

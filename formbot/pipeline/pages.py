@@ -125,10 +125,10 @@ class Account:
         )
 
 
-def all_pages(account: Account, *, afresh: bool) -> tuple[list[Page], list[Finding]]:
+def all_pages(account: Account, *, afresh: bool, recompare: bool) -> tuple[list[Page], list[Finding]]:
     situation, inputs, decision, state = account.situation, account.inputs, account.decision, account.state
     snapshot = situation.snapshot
-    comparisons = compared(situation.request, inputs, decision, afresh=afresh)
+    comparisons = compared(situation.request, inputs, decision, afresh=recompare)
     situation.request.progress("Writing the tabs")
     findings = account.findings(comparisons.findings)
     columns = team_columns(account.placed, inputs.rows, state.columns, final=state.final)

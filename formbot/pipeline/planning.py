@@ -13,7 +13,7 @@ from formbot.pipeline.request import Outcome
 from formbot.pipeline.situation import Situation
 from formbot.term.edits import team_key
 from formbot.term.rows import Rows
-from formbot.term.state import State
+from formbot.term.state import State, Version
 from formbot.workbook.page import Page
 
 Step = Literal["formed", "updated", "restored", "unchanged"]
@@ -29,7 +29,9 @@ class Plan:
 def plan(situation: Situation, vet: Callable[[Inputs], None] = lambda inputs: None) -> Plan:
     """`vet` sees the class before any work is done, and may refuse it."""
     request, state = situation.request, situation.state
-    is_same = situation.command == "run" and situation.fingerprint() == state.fingerprint
+    # Publishing final teams changes nothing in the class's own workbook.
+    may_rest = situation.command == "run" or (request.command == "publish" and state.final)
+    is_same = may_rest and situation.fingerprint() == state.fingerprint
     if is_same and request.unattended:
         deadline = None if state.final else situation.deadline_ahead
         return Plan([], Outcome("stopped" if state.stopped else "unchanged", state.final, deadline))
@@ -59,8 +61,18 @@ def plan(situation: Situation, vet: Callable[[Inputs], None] = lambda inputs: No
     account = Account(situation, inputs, _decide(situation, inputs, step))
     if step == "unchanged" or not request.with_tabs:
         return Plan([], account.outcome(step), account.decision)
-    pages, findings = all_pages(account, afresh=step != "updated")
+    # Undoing a hand edit leaves the comparisons as they were.
+    recompare = step == "formed" or not _formed_alike(state.current, account.decision.version)
+    pages, findings = all_pages(account, afresh=step != "updated", recompare=recompare)
     return Plan(pages, account.outcome(step, findings), account.decision)
+
+
+def _formed_alike(one: Version | None, other: Version) -> bool:
+    return one is not None and (one.settings, one.questions, one.rounds) == (
+        other.settings,
+        other.questions,
+        other.rounds,
+    )
 
 
 def _step(situation: Situation, is_same: bool) -> Step:

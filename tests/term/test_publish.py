@@ -118,3 +118,11 @@ def test_group_files_use_the_rosters_ids_and_name_who_is_skipped(lms, header, fi
 
 def test_a_group_file_needs_a_roster(course):
     assert "roster" in course.refused("publish", "--lms", "canvas")
+
+
+def test_publishing_final_teams_leaves_their_workbook_alone():
+    course = LocalCourse(CLASS[:9])
+    course.do("run")
+    before = course.mark()
+    course.do("publish", "--to", "students.csv")
+    assert (course.mark(), len(read_csv("students.csv"))) == (before, 9)

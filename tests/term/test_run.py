@@ -246,3 +246,17 @@ def test_a_question_can_be_overruled_in_the_sheet(course):
     assert "waiting for a rerun: the Questions tab" in course.text("Summary")
     assert [q["use"] for q in course.do("check")["questions"] if q["title"] == title] == ["ignore"]
     assert [row["Use as"] for row in course.records("Questions") if row["Question"] == title] == ["ignore"]
+
+
+@pytest.mark.whole
+def test_undo_brings_back_the_comparisons_of_its_settings():
+    course = LocalCourse(CLASS[:9])
+    course.do("run")
+    before = course.values("Alternatives")
+    course.edit(course.teams()["Team 1"][0], "Team", "Team 2")
+    course.do("run")
+    course.do("rerun", "--no-gpa")
+    for _ in range(2):
+        course.do("undo")
+    assert course.values("Alternatives")[0] == before[0]
+    assert "Without GPA" in before[0]
