@@ -23,7 +23,7 @@ for command in (
     *(survey.demo, teams.run, teams.rerun, check.check, teams.undo, teams.publish),
     *(risk.risk, serve.serve, survey.form, account.login, account.doctor),
 ):
-    app.command()(reporting(command))
+    app.command(short_help=str(command.__doc__).partition("\n")[0])(reporting(command))
 
 
 def _print_version(wanted: bool) -> None:

@@ -115,7 +115,8 @@ def _lines(outcome: "Outcome", dry_run: bool) -> Iterator[str]:
         for (team, project), rows in groupby(outcome.rows, lambda row: (row["Team"], row["Project"])):
             members = ", ".join(row["Name"] or row["ID"] for row in rows)
             yield f"{team} ({project}): {members}" if project else f"{team}: {members}"
-    if serious := [finding for finding in outcome.findings if finding.severity < Severity.NOTE]:
+    serious = [finding for finding in outcome.findings if finding.severity < Severity.NOTE]
+    if serious and outcome.status != "unchanged":
         yield f"{counted(len(serious), 'thing needs', 'things need')} a look, in Checks:"
         yield from (
             f"  {finding.place}: {finding.problem[:200]}".replace("  : ", "  ") for finding in serious[:3]

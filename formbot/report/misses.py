@@ -10,6 +10,7 @@ from formbot.intake.classroom import Use
 from formbot.report.scores import Scores
 from formbot.words import counted, listed
 
+UNUSUAL = "unusual size"
 EDIT = "Change a Team cell to move someone, or accept it."
 
 
@@ -34,7 +35,7 @@ def misses(scores: Scores, team: int) -> Iterator[tuple[str, str]]:
         )
     if not limits.smallest <= facts.size <= limits.largest:
         usual = " to ".join(map(str, sorted({limits.smallest, limits.largest})))
-        yield "unusual size", f"It has {counted(facts.size, 'member')}, and was formed for {usual}."
+        yield UNUSUAL, f"It has {counted(facts.size, 'member')}, and was formed for {usual}."
 
 
 def goal_findings(scores: Scores) -> Iterator[Finding]:
@@ -42,8 +43,12 @@ def goal_findings(scores: Scores) -> Iterator[Finding]:
     for index, (team, members) in enumerate(
         zip(scores.assignment.teams, scores.assignment.members(), strict=True)
     ):
-        if missed := " ".join(sentence for _, sentence in misses(scores, index)):
-            yield Finding("Teams", f"{team.name}: {missed}", EDIT)
+        if missed := list(misses(scores, index)):
+            # One member more or fewer is how late changes are taken in.
+            size = len(members)
+            mild = missed[0][0] == UNUSUAL and max(2, team.smallest - 1) <= size <= team.largest + 1
+            problem = f"{team.name}: {' '.join(sentence for _, sentence in missed)}"
+            yield Finding("Teams", problem, EDIT, severity=Severity.NOTE if mild else Severity.CHECK)
         guests = [students[i].shown for i in members if students[i].section not in ("", team.section)]
         if team.section and guests:
             problem = f"{team.name} is in section {team.section}, and has {listed(guests)} from another."
