@@ -1,7 +1,7 @@
 """formbot from Python. The commands call `run`; `form_teams` does the same work on data frames."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,7 +49,7 @@ def form_teams(
     tabs = tuple(_as_tab(role, frame, role) for role, frame in frames.items() if frame is not None)
     snapshot = Snapshot("Responses", tabs, (_as_tab("Responses", responses),))
     outcome = plan(assess(snapshot, Request(options=_options(settings), with_tabs=False))).outcome
-    checks = [asdict(finding) | {"severity": finding.severity.name.lower()} for finding in outcome.findings]
+    checks = [finding.as_dict() for finding in outcome.findings]
     columns = ["severity", "place", "problem", "done", "remedy"]
     return Result(pd.DataFrame(list(outcome.rows)), outcome.metrics, pd.DataFrame(checks, columns=columns))
 

@@ -8,7 +8,7 @@ from formbot.report.risk import WARNING, risk_pages
 from formbot.risk.assessment import Assessment, Request, assess
 from formbot.risk.columns import match
 from formbot.risk.gradebook import Gradebook, read_gradebook
-from formbot.workbook.base import Snapshot, Tab, Workbook
+from formbot.workbook.base import Snapshot, Tab, Workbook, is_students_copy
 from formbot.workbook.files import read_file
 from formbot.workbook.local import LocalWorkbook
 from formbot.workbook.opening import commit, google_id, open_workbook
@@ -62,7 +62,7 @@ def _read(source: str, credentials: Path | None, beside: Sequence[Tab] = ()) -> 
 
 
 def _check_private(workbook: Workbook, seen: Snapshot) -> None:
-    if [tab.role for tab in seen.tabs if tab.role] == ["Teams"]:
+    if is_students_copy(tab.role for tab in seen.tabs):
         raise FormbotError(
             f"Nothing was written: risk is sensitive, and {workbook.link} is the copy for students.",
             "Name another file with --out.",

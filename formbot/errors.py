@@ -1,7 +1,7 @@
 """What formbot tells the instructor when something is wrong."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import IntEnum
 
 
@@ -22,6 +22,9 @@ class Finding:
     remedy: str = ""
     done: str = ""
     severity: Severity = Severity.CHECK
+
+    def as_dict(self) -> dict[str, str]:
+        return asdict(self) | {"severity": self.severity.name.lower()}
 
     def __str__(self) -> str:
         words = " ".join(filter(None, (self.problem, self.done, self.remedy)))

@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from functools import wraps
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -68,7 +67,7 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def findings_json(findings: Sequence[Finding]) -> list[dict[str, str]]:
-    return [asdict(finding) | {"severity": finding.severity.name.lower()} for finding in findings]
+    return [finding.as_dict() for finding in findings]
 
 
 def show(outcome: "Outcome", *, dry_run: bool = False, as_json: bool = False, quiet: bool = False) -> None:

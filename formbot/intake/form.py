@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from formbot.errors import Finding, Severity
+from formbot.errors import Finding, Severity, mistake
 from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, Guess, read_columns, shorten
 from formbot.intake.detect import detect
@@ -72,11 +72,10 @@ def _misfits(items: Sequence[Item]) -> Iterator[Finding]:
         if item.use is Use.IGNORE or not column.answers:
             continue
         if override.options and item.scale and not item.scale.positions:
-            yield Finding(
+            yield mistake(
                 override.options_place,
                 f'None of these options is an answer to "{column.label}".',
                 f"List its answers, such as: {listed([shorten(answer) for answer in column.answers], 5)}.",
-                severity=Severity.FIX,
             )
 
 

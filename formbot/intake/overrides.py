@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from formbot.errors import Finding, Severity
+from formbot.errors import Finding, mistake
 from formbot.intake.classroom import Use
 from formbot.intake.columns import Column, shorten
 from formbot.intake.options import spelling
@@ -37,7 +37,7 @@ def read_overrides(tab: Tab | None, columns: Sequence[Column]) -> tuple[dict[int
     question_at, _, *places = (table.find(name) for name in HEADER)
     if question_at is None:
         remedy = f"Put the header back: {', '.join(HEADER)}."
-        return {}, [Finding(tab.title, 'No column is headed "Question".', remedy, severity=Severity.FIX)]
+        return {}, [mistake(tab.title, 'No column is headed "Question".', remedy)]
     by_title = {fold(c.title): c for c in reversed(columns)} | {c.title: c for c in columns}
     overrides: dict[int, Override] = {}
     findings = []
@@ -66,7 +66,7 @@ def read_overrides(tab: Tab | None, columns: Sequence[Column]) -> tuple[dict[int
         if options and (len(order) < 2 or len(set(map(spelling, order))) < len(order)):
             remedy = 'List two or more, each once, from the least to the most, with ";" between them.'
             mistakes.append((options_place, f'"{shorten(options)}" is not a list of options.', remedy))
-        findings += [Finding(*mistake, severity=Severity.FIX) for mistake in mistakes]
+        findings += [mistake(*parts) for parts in mistakes]
         if not mistakes and number is not None:
             overrides[column.index] = Override(_USES.get(fold(use)), number, order, use_place, options_place)
     return overrides, findings

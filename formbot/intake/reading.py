@@ -7,7 +7,7 @@ from datetime import datetime
 
 import numpy as np
 
-from formbot.errors import Finding, FormbotError, NoResponsesError, Severity
+from formbot.errors import Finding, FormbotError, NoResponsesError, mistake
 from formbot.intake.availability import read_availability
 from formbot.intake.classroom import Availability, Classroom, Question, Trait, Use
 from formbot.intake.columns import Column, Respondents, shorten
@@ -71,7 +71,7 @@ def read_classroom(
         room.traits or room.availability or room.wants or room.avoids or room.wishes or room.modes is not None
     ):
         problem = "No question says anything that formbot can form teams on, so the teams are arbitrary."
-        findings.append(Finding(responses.title, problem, "Choose uses in Questions.", severity=Severity.FIX))
+        findings.append(mistake(responses.title, problem, "Choose uses in Questions."))
     return replace(room, findings=tuple(sorted(findings, key=lambda finding: finding.severity)))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from formbot.errors import Finding, Severity
+from formbot.errors import Finding, mistake
 from formbot.intake.settings import SHAPING, setting_lines
 from formbot.pipeline.deciding import Decision
 from formbot.pipeline.inputs import Inputs
@@ -52,11 +52,10 @@ def findings(situation: Situation, decision: Decision) -> Iterator[Finding]:
     grid, lines = situation.grid, setting_lines(situation.grid)
     yield from situation.refused
     if situation.state.open_to:
-        yield Finding(
+        yield mistake(
             "Sharing",
             f"This spreadsheet is open to {situation.state.open_to}, who can read every student's answers.",
             "Under Share, set General access to Restricted. Use publish to show students their teams.",
-            severity=Severity.FIX,
         )
     if decision.state.final and (deadline := situation.deadline_ahead):
         problem = f"These teams are final, so the deadline of {moment(deadline)} will not change them."

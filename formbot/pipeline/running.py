@@ -37,9 +37,8 @@ def run(
             error.private = not isinstance(error, NoResponsesError | TryLaterError)
             if not request.unattended or isinstance(error, TryLaterError):
                 raise
-            if (
-                situation.command != request.command
-            ):  # a failed Action must not hold up new answers or a deadline
+            # A failed Action must not hold up new answers or a deadline.
+            if situation.command != request.command:
                 return attempt(replace(situation, refused=error.findings))
             return Plan(stopped_pages(situation, error.findings), Outcome("stopped")), error
 

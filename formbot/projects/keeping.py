@@ -1,9 +1,8 @@
 """Capstone teams through the term: late adds, drops, new rules and changed limits, with the fewest moves."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from formbot.projects.solving import Allocation, Stage, UndecidedError, solve
 from formbot.projects.task import Place, Task, team_sizes, usual_sizes
 from formbot.teams.batch import Batch
 from formbot.teams.brief import UNPLACED, Assignment, Brief, Team
+from formbot.teams.keeping import new_names
 from formbot.teams.measures import Meetings, requests
 from formbot.teams.problem import name_key, team_rules
 from formbot.teams.sections import Homes, follow_rules, natural_order
@@ -245,15 +245,10 @@ def _tidiness(model: Formulation) -> list[Stage]:
 
 def _assignment(brief: Brief, catalogue: Catalogue, current: Assignment, found: Allocation) -> Assignment:
     """Teams keep their names and order, and new ones follow."""
-    names, teams = _new_names(brief, current), []
+    names, teams = new_names(brief, current.teams), []
     order = np.argsort([place.team % (len(current.teams) + 1) for place in found.places], kind="stable")
     for place in (found.places[index] for index in order):
         assert place.usual
         name, (smallest, largest) = place.name or next(names), place.usual
         teams.append(Team(name, smallest, largest, place.section, catalogue.projects[place.project].name))
     return Assignment(tuple(teams), order.argsort()[found.team_of])
-
-
-def _new_names(brief: Brief, current: Assignment) -> Iterator[str]:
-    taken = {name_key(team.name) for team in current.teams} | {name_key(old) for old, _ in brief.renamed}
-    return (f"Team {number}" for number in count(len(current.teams) + 1) if f"team {number}" not in taken)

@@ -7,7 +7,7 @@ from itertools import count as numbers
 import numpy as np
 
 from formbot.arrays import Indices
-from formbot.errors import Finding, FormbotError, Severity
+from formbot.errors import FormbotError, mistake
 from formbot.intake.rules import Rule
 from formbot.teams import goals
 from formbot.teams.batch import Level
@@ -71,7 +71,7 @@ def keep(brief: Brief, current: Assignment, settled: Sequence[int]) -> Assignmen
         return _seat(brief, current, rules, section, members[section], rooms[section])
 
     seated = seat_sections(brief, rules, homes, list(rooms) or [""], crowding, seat_section)
-    teams, team_of, names = list(current.teams), current.team_of.copy(), _new_names(brief, current.teams)
+    teams, team_of, names = list(current.teams), current.team_of.copy(), new_names(brief, current.teams)
     for here, problem, found in seated.values():
         if (found != problem.previous).any():
             smallest, largest = np.array([(room.team.smallest, room.team.largest) for room in here]).T
@@ -93,8 +93,7 @@ def _check_pins(rules: Sequence[Rule], teams: Sequence[Team]) -> None:
     if unknown := [rule for rule in rules if rule.kind == "pin" and name_key(rule.team) not in keys]:
         remedy = f"Pin to a team in Teams (such as {some}), or run `formbot rerun` to form new teams."
         raise FormbotError(
-            Finding(rule.place, f'There is no team called "{rule.team}".', remedy, severity=Severity.FIX)
-            for rule in unknown
+            mistake(rule.place, f'There is no team called "{rule.team}".', remedy) for rule in unknown
         )
 
 
@@ -115,7 +114,7 @@ def _sections(brief: Brief, current: Assignment) -> tuple[list[str], Homes]:
     return sections, own
 
 
-def _new_names(brief: Brief, teams: Sequence[Team]) -> Iterator[str]:
+def new_names(brief: Brief, teams: Sequence[Team]) -> Iterator[str]:
     taken = {name_key(team.name) for team in teams} | {name_key(old) for old, _ in brief.renamed}
     return (name for number in numbers(len(teams) + 1) if name_key(name := f"Team {number}") not in taken)
 

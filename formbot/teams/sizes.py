@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from formbot.errors import Finding, FormbotError, Severity
+from formbot.errors import Finding, FormbotError, mistake
 from formbot.intake.settings import Settings
 from formbot.teams.explain import in_section, sizes_in_words
 from formbot.words import counted
@@ -60,11 +60,10 @@ def _no_fit(students: int, section: str, settings: Settings) -> Finding:
     assert settings.team_size
     smallest, largest = settings.team_size
     lower = even_sizes(students, -(-students // largest))[0]
-    return Finding(
+    return mistake(
         "Settings",
         f"{counted(students, 'student')}{in_section(section)} cannot form teams of {smallest} to {largest}.",
         f"A team size of {lower}-{largest} would work{', or teams across sections' if section else ''}.",
-        severity=Severity.FIX,
     )
 
 

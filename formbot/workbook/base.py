@@ -70,6 +70,11 @@ class Workbook(Protocol):
         """
 
 
+def is_students_copy(roles: Iterable[str | None]) -> bool:
+    """Whether a workbook with these marks is one that `publish` wrote."""
+    return [role for role in roles if role] == ["Teams"]
+
+
 def column_letters(column: int) -> str:
     rest, last = divmod(column, 26)
     return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)

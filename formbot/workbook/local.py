@@ -19,7 +19,15 @@ from openpyxl.workbook.defined_name import DefinedName
 from tzlocal import get_localzone_name
 
 from formbot.errors import FormbotError, StaleError, TryLaterError
-from formbot.workbook.base import EDITED_ROLES, READ_ROLES, Sharing, Snapshot, Tab, free_title
+from formbot.workbook.base import (
+    EDITED_ROLES,
+    READ_ROLES,
+    Sharing,
+    Snapshot,
+    Tab,
+    free_title,
+    is_students_copy,
+)
 from formbot.workbook.files import open_xlsx, read_file, sheet_rows
 from formbot.workbook.page import Page
 from formbot.workbook.xlsx import draw
@@ -65,7 +73,7 @@ class LocalWorkbook:
                     f"{self.out} was not made by formbot, which never overwrites another's file.",
                     "Name a new file to write to.",
                 )
-            if self.source and list(roles.values()) == ["Teams"]:
+            if self.source and is_students_copy(roles.values()):
                 raise FormbotError(
                     f"{self.out} is the copy for students, who must not see formbot's other tabs.",
                     "Name another file to write to.",

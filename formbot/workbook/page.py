@@ -89,10 +89,14 @@ class Page:
     charts: list[Chart] = field(default_factory=list)
     moves: dict[int, int] = field(default_factory=dict)  # where each row of a shared table goes
 
+    @property
+    def width(self) -> int:
+        return max(map(len, self.rows), default=0)
+
     def note_moves(self, noted: Iterable[Place]) -> dict[Place, Place]:
         """Where the notes on formbot's own cells go. Those on kept cells travel with them."""
         kept = {cell for row in self.rows for cell in row if isinstance(cell, Kept)}
-        width = max(map(len, self.rows), default=0)
+        width = self.width
         return {
             (row, column): (self.moves[row], column)
             for row, column in noted

@@ -28,9 +28,8 @@ SERIES_COLOURS = (
 
 
 def draw(sheet: Any, page: Page) -> None:
-    width = max(map(len, page.rows), default=0)
     # On a tab that people edit, whatever lies to the right of the page is theirs.
-    old = _clear(sheet, width if page.role in EDITED_ROLES else None)
+    old = _clear(sheet, page.width if page.role in EDITED_ROLES else None)
     looks: dict[Style, Any] = {}
     for row, cells in enumerate(page.rows, 1):
         for column, cell in enumerate(cells, 1):

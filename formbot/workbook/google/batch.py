@@ -51,10 +51,6 @@ def plan_batch(outline: Outline, pages: Sequence[Page], grids: Mapping[int, Grid
     return requests
 
 
-def page_width(page: Page) -> int:
-    return max((len(row) for row in page.rows), default=0)
-
-
 def _spans(page: Page) -> list[Box]:
     return [
         Box(r, r + 1, c, c + cell.span)
@@ -70,7 +66,7 @@ def _size(page: Page) -> tuple[int, int]:
     for chart in page.charts:
         strips += [chart.domain, *chart.series, Strip(chart.anchor[1], range(chart.anchor[0] + 1))]
     rows = [len(page.rows), page.frozen_rows + 1, *(row + 1 for row in (*page.heights, *page.moves.values()))]
-    columns = [page_width(page), len(page.widths), *(box.right for box in _spans(page))]
+    columns = [page.width, len(page.widths), *(box.right for box in _spans(page))]
     return max(rows + [s.rows.stop for s in strips]), max(columns + [s.column + 1 for s in strips])
 
 
@@ -93,7 +89,7 @@ def _clear(sheet: Sheet, page: Page, grid: Grid) -> Iterator[Json]:
         if lack > 0:
             yield {"appendDimension": {"sheetId": sheet.id, "dimension": dimension, "length": lack}}
     sheet = replace(sheet, rows=max(rows, sheet.rows), columns=max(columns, sheet.columns))
-    width = page_width(page) if page.role in EDITED_ROLES else sheet.columns
+    width = page.width if page.role in EDITED_ROLES else sheet.columns
 
     for chart_id in sheet.own_charts:
         yield {"deleteEmbeddedObject": {"objectId": chart_id}}
@@ -134,7 +130,7 @@ def _push_aside(sheet_id: int, page: Page, grid: Grid) -> Iterator[Json]:
         (c + 1 for row in grid for c, cell in enumerate(row) if cell.get("formattedValue")), default=0
     )
     kept = (cell.column + 1 for row in page.rows for cell in row if isinstance(cell, Kept))
-    start, end = max([shown, *kept]), page_width(page)
+    start, end = max([shown, *kept]), page.width
     if any("userEnteredValue" in cell or "note" in cell for row in grid for cell in row[start:end]):
         yield {"insertDimension": {"range": _lines(sheet_id, "COLUMNS", start, end)}}
 

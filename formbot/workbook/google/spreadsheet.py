@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from formbot.errors import Finding, FormbotError, Severity, StaleError
+from formbot.errors import Finding, FormbotError, StaleError, mistake
 from formbot.limits import MAX_COLUMNS
 from formbot.workbook.base import EDITED_ROLES, READ_ROLES, Sharing, Snapshot, Tab
 from formbot.workbook.google import drive
 from formbot.workbook.google.address import spreadsheet_url
-from formbot.workbook.google.batch import Grid, free_id, page_width, plan_batch
+from formbot.workbook.google.batch import Grid, free_id, plan_batch
 from formbot.workbook.google.cells import WHOLE_CELL
 from formbot.workbook.google.client import SHEETS, Client, Json
 from formbot.workbook.google.dates import ISO, iso_text, may_be_date
@@ -103,7 +103,7 @@ class GoogleWorkbook:
                 remedy = "In the table's menu, choose Revert to unformatted data."
             else:
                 continue
-            found.append(Finding(sheet.title, problem, remedy, severity=Severity.FIX))
+            found.append(mistake(sheet.title, problem, remedy))
         return found
 
     def _restate_dates(self, tabs: Sequence[tuple[Sheet, Rows]]) -> None:
@@ -169,7 +169,7 @@ def _needs_cells(page: Page, tab: Tab | None) -> bool:
     if tab is None or page.role not in EDITED_ROLES:
         return False
     keeps = any(isinstance(cell, Kept) for row in page.rows for cell in row)
-    return keeps or page_width(page) > tab.width or any(old != new for old, new in page.moves.items())
+    return keeps or page.width > tab.width or any(old != new for old, new in page.moves.items())
 
 
 def _same(tab: Tab, rows: Rows) -> bool:
