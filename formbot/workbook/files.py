@@ -125,12 +125,14 @@ def _delimiter(start: str) -> str:
     if declared := re.match(r'"?sep=([,;\t|])', start, re.I):
         return declared[1]
 
-    def evenness(delimiter: str) -> tuple[int, int]:
+    def evenness(delimiter: str) -> tuple[bool, int, int]:
         widths: Counter[int] = Counter()
         with suppress(csv.Error):
             rows = csv.reader(io.StringIO(start, newline=""), delimiter=delimiter, skipinitialspace=True)
-            widths.update(len(row) for row in islice(rows, 100) if len(row) > 1)
-        return max(((count * min(width, 4), width) for width, count in widths.items()), default=(0, 0))
+            widths.update(len(row) for row in islice(rows, 100) if row)
+        # One that splits every row alike beats one that only splits the lists inside cells.
+        fits = ((len(widths) == 1, n * min(width, 4), width) for width, n in widths.items() if width > 1)
+        return max(fits, default=(False, 0, 0))
 
     return max(",;\t|", key=evenness)
 
