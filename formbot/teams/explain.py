@@ -38,7 +38,7 @@ def conflict_error(
     students: Sequence[Student], rules: Sequence[Rule], given: str, remedy: str
 ) -> ConflictError:
     def in_words(rule: Rule) -> str:
-        names = listed([students[student].shown for student in rule.students])
+        names = listed([students[student].shown for student in rule.students], len(rule.students))
         words = f"{names} pinned to {rule.team}" if rule.kind == "pin" else f"{names} {rule.kind}"
         return f"{words} ({rule.place})" if rule.place else words
 

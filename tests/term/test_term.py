@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from formbot.survey.demo import simulate
-from tests.course import NAME, write_csv
+from tests.course import NAME, LocalCourse, write_csv
 from tests.term.conftest import CLASS, both_kinds
 
 
@@ -230,3 +230,10 @@ def test_a_term_of_random_events_loses_nothing(enrol, seed):
         assert team_of.items() >= moved.items() and course.pinned() >= moved.keys()
         assert {row["Name"]: row["Note"] for row in rows if row["Note"]} == notes
     assert course.do("run")["status"] == "unchanged"
+
+
+def test_a_conflict_names_everyone_in_a_long_rule():
+    course, names = LocalCourse(CLASS[:17]), [row[NAME] for row in CLASS[1:11]]
+    rules = write_csv("rules.csv", [["Rule", "Students"], ["together", "; ".join(names)]])
+    message = course.refused("run", "--rules", rules)
+    assert [name for name in names if name not in message] == []
