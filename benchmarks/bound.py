@@ -9,15 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formbot.arrays import Floats, Indices
-from formbot.teams.batch import Batch, Level
-from formbot.teams.brief import Assignment, Brief
-from formbot.teams.facts import random_teams
-from formbot.teams.milp import Model
-from formbot.teams.plan import plan
-from formbot.teams.search import Objective
-from formbot.teams.solver import criteria
-from formbot.teams.ties import Ties
+from formbot.criteria.batch import Batch, Level
+from formbot.criteria.facts import random_teams
+from formbot.criteria.relations import Relations
+from formbot.model.arrays import Floats, Indices
+from formbot.model.problem import Problem
+from formbot.model.teams import Assignment
+from formbot.solver.annealing import Objective
+from formbot.solver.improving import criteria
+from formbot.solver.milp import Model
+from formbot.solver.planning import plan
 
 CELLS = 60_000  # teams priced in one call
 ENTERING = 400
@@ -43,13 +44,13 @@ class Range:
 class Relaxation:
     """For one section with teams of one size, and no pins or `together` rules."""
 
-    def __init__(self, brief: Brief, team_of: Indices) -> None:
-        (section,) = plan(brief).sections
-        self.problem = problem = section.problem
-        self.count, self.size = problem.count, int(problem.largest[0])
-        assert self.count == self.size * problem.teams
-        self.objective = Objective(criteria(brief, problem, Ties(problem, brief)))
-        *self.reached, self.found = self.objective.score(problem, problem.seats(team_of))
+    def __init__(self, problem: Problem, team_of: Indices) -> None:
+        (section,) = plan(problem).sections
+        self.subproblem = subproblem = section.subproblem
+        self.count, self.size = subproblem.count, int(subproblem.largest[0])
+        assert self.count == self.size * subproblem.teams
+        self.objective = Objective(criteria(problem, subproblem, Relations(subproblem, problem)))
+        *self.reached, self.found = self.objective.score(subproblem, subproblem.seats(team_of))
         met = {
             level for level, misses in zip(self.objective.levels, self.reached, strict=False) if not misses
         }
@@ -58,7 +59,7 @@ class Relaxation:
         self.model.constrain(self.count, low=1, high=1)
         self.model.constrain(len(self.reached), high=self.reached)
         self.teams = np.zeros((self.size, 0), np.intp)
-        self.add(problem.seats(team_of).T)
+        self.add(subproblem.seats(team_of).T)
 
     def add(self, teams: Indices) -> None:
         costs = self.objective.costs(Batch(teams, empty=self.count))
@@ -109,9 +110,10 @@ class Relaxation:
         return np.unique(np.sort(best, axis=0), axis=1)
 
 
-def measure(brief: Brief, assignment: Assignment) -> Range:
-    lp = Relaxation(brief, assignment.team_of)
+def measure(problem: Problem, assignment: Assignment) -> Range:
+    lp = Relaxation(problem, assignment.team_of)
     chance = [
-        lp.objective.score(lp.problem, lp.problem.seats(random_teams(assignment, seed))) for seed in range(50)
+        lp.objective.score(lp.subproblem, lp.subproblem.seats(random_teams(assignment, seed)))
+        for seed in range(50)
     ]
     return Range(lp.bound(), lp.found, float(np.mean(chance, axis=0)[-1]))

@@ -15,13 +15,14 @@ from pathlib import Path
 
 import numpy as np
 
-from formbot.intake.catalogue import Catalogue, Project, Supervisor, read_catalogue
-from formbot.intake.classroom import Classroom, Student, Wishes
-from formbot.intake.settings import OBJECTIVES, Settings
-from formbot.projects import kropko
-from formbot.projects.allocating import best_allocation
-from formbot.projects.task import fresh_task
-from formbot.teams.brief import Brief
+from formbot.capstone import kropko
+from formbot.capstone.allocating import best_allocation
+from formbot.capstone.task import fresh_task
+from formbot.model.classroom import Classroom, Student, Wishes
+from formbot.model.problem import Problem
+from formbot.model.projects import Catalogue, Project, Supervisor
+from formbot.model.settings import OBJECTIVES, Settings
+from formbot.tabs.projects import read_catalogue
 
 SHAPES = ((100, 30), (300, 60), (1000, 50))  # students and projects
 CHOICES = 8
@@ -65,7 +66,7 @@ def against_kropko(draws):
     for seed in range(draws):
         ratings = simulate(np.random.default_rng(seed))
         classroom = classroom_of("rating", ratings)
-        task = fresh_task(Brief(classroom, Settings()), read_catalogue(None, classroom))
+        task = fresh_task(Problem(classroom, Settings()), read_catalogue(None, classroom))
         for name, found in results.items():
             his = name == "kropko"
             project_of = kropko.match(ratings, seed) if his else best_allocation(task, name)[1].project_of
@@ -106,7 +107,7 @@ def against_peer(python, students, projects, objective):
     ranks = rankings(rng, students, projects, CHOICES)
     catalogue = limited(rng, ranks)
     start = time.process_time()
-    task = fresh_task(Brief(classroom_of("rank", ranks), Settings()), catalogue)
+    task = fresh_task(Problem(classroom_of("rank", ranks), Settings()), catalogue)
     ours = best_allocation(task, objective)[1].project_of
     seconds = time.process_time() - start
     with tempfile.TemporaryDirectory() as folder:

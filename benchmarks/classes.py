@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from formbot.arrays import Floats, Indices
-from formbot.intake.classroom import Availability, Classroom, Question, Student, Trait, Use
-from formbot.intake.rules import Rule
+from formbot.model.arrays import Floats, Indices
+from formbot.model.classroom import Availability, Classroom, Question, Student, Trait, Use
+from formbot.model.rules import Rule
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from benchmarks.classes import make_class
-from formbot.intake.classroom import Classroom
-from formbot.intake.settings import Settings
-from formbot.teams.batch import Array, Batch, Criterion, Level, padded
-from formbot.teams.brief import Brief
-from formbot.teams.forming import form, polish
+from formbot.criteria.batch import Array, Batch, Criterion, Level, padded
+from formbot.model.classroom import Classroom
+from formbot.model.problem import Problem
+from formbot.model.settings import Settings
+from formbot.solver.forming import form, polish
 
 SIZE = 5
 SECONDS = 60
@@ -90,10 +90,10 @@ def main() -> None:
     for count in (15, 180, 1_000):
         roster = make_roster(count, seed=101)
         criteria = [criterion(roster[name], kind, weight) for name, kind, weight in CONSTRAINTS]
-        brief = Brief(Classroom(make_class(count, 0).students), Settings(team_size=(SIZE, SIZE)))
+        problem = Problem(Classroom(make_class(count, 0).students), Settings(team_size=(SIZE, SIZE)))
         started = time.perf_counter()
-        start = form(brief)
-        ours = cost_of(criteria, polish(brief, start, extra=criteria).team_of)
+        start = form(problem)
+        ours = cost_of(criteria, polish(problem, start, extra=criteria).team_of)
         seconds = time.perf_counter() - started
         theirs: int | str = "not run"
         if python and (result := run_peer(python, roster)):

@@ -8,10 +8,11 @@ import numpy as np
 
 from benchmarks.bound import measure
 from benchmarks.classes import ORDINARY, Shape, availability, make_class, planted_rules
-from formbot.intake.settings import Settings
-from formbot.teams.brief import Assignment, Brief
-from formbot.teams.facts import describe
-from formbot.teams.forming import form
+from formbot.criteria.facts import describe
+from formbot.model.problem import Problem
+from formbot.model.settings import Settings
+from formbot.model.teams import Assignment
+from formbot.solver.forming import form
 
 SEEDS = range(101, 106)
 SPARSE = Shape(times=8, free=0.2)
@@ -36,9 +37,9 @@ GAP_CASES = [
 ]
 
 
-def timed(brief: Brief) -> tuple[Assignment, float]:
+def timed(problem: Problem) -> tuple[Assignment, float]:
     started = time.process_time()
-    return form(brief), time.process_time() - started
+    return form(problem), time.process_time() - started
 
 
 def heading(*columns: str) -> None:
@@ -59,7 +60,7 @@ def proofs() -> None:
     heading("Form", "Proven best", "Median seconds", "Longest")
     for name, shape in SHAPES.items():
         runs = [
-            timed(Brief(make_class(count, seed, shape), sized(size)))
+            timed(Problem(make_class(count, seed, shape), sized(size)))
             for count, size, seed in product((23, 31, 38, 40), (2, 3, 4), SEEDS)
         ]
         seconds = [each for _, each in runs]
@@ -72,18 +73,18 @@ def gaps(cases: list[tuple[str, int, int, int]]) -> None:
     for name, count, size, classes in cases:
         found_gaps, seconds, misses = [], [], 0
         for seed in SEEDS[:classes]:
-            brief = Brief(make_class(count, seed, SHAPES[name]), sized(size))
-            found, took = timed(brief)
-            found_gaps.append(measure(brief, found).gap)
+            problem = Problem(make_class(count, seed, SHAPES[name]), sized(size))
+            found, took = timed(problem)
+            found_gaps.append(measure(problem, found).gap)
             seconds.append(took)
             misses += sum(
-                len(facts.avoided) + (not facts.can_meet) for facts in describe(brief, found.team_of)
+                len(facts.avoided) + (not facts.can_meet) for facts in describe(problem, found.team_of)
             )
         mean, worst = f"{np.mean(found_gaps):.1%}", f"{max(found_gaps):.1%}"
         row(name, count, size, len(seconds), mean, worst, misses, f"{np.mean(seconds):.2f}")
 
 
-def planted_class(count: int, size: int, seed: int) -> Brief:
+def planted_class(count: int, size: int, seed: int) -> Problem:
     """Scarce free time, many avoid requests and tight rules, all built round teams that satisfy them."""
     rng = np.random.default_rng([seed, count, size])
     team_of = rng.permutation(count) // size
@@ -92,7 +93,7 @@ def planted_class(count: int, size: int, seed: int) -> Brief:
     room = make_class(count, seed, Shape(avoiders=0.3, one_mode=0))
     avoids = tuple((asker, other) for asker, other in room.avoids if team_of[asker] != team_of[other])
     room = replace(room, availability=availability(free, np.ones(count, bool), 8), avoids=avoids)
-    return Brief(
+    return Problem(
         room, sized(size), planted_rules(team_of, np.zeros(count, np.intp), count // 4, count // 12, seed)
     )
 
@@ -102,9 +103,9 @@ def planted() -> None:
     for count in (60, 120, 200):
         met, seconds = 0, []
         for size, seed in product((2, 4, 5, 6, 8), SEEDS):
-            brief = planted_class(count // size * size, size, seed)
-            found, took = timed(brief)
-            met += all(facts.can_meet and not facts.avoided for facts in describe(brief, found.team_of))
+            problem = planted_class(count // size * size, size, seed)
+            found, took = timed(problem)
+            met += all(facts.can_meet and not facts.avoided for facts in describe(problem, found.team_of))
             seconds.append(took)
         row(count, f"{met} of {len(seconds)}", f"{np.median(seconds):.2f}", f"{max(seconds):.1f}")
 
@@ -114,12 +115,12 @@ def large() -> None:
         "Students", "Sections", "Teams that can meet", "Avoid requests broken", "Askers granted", "Seconds"
     )
     for count, sections in (1_000, 1), (5_000, 1), (5_000, 100), (10_000, 1):
-        brief = Brief(make_class(count, SEEDS[0], Shape(sections=sections)), Settings())
-        found, took = timed(brief)
-        facts = describe(brief, found.team_of)
+        problem = Problem(make_class(count, SEEDS[0], Shape(sections=sections)), Settings())
+        found, took = timed(problem)
+        facts = describe(problem, found.team_of)
         meet = f"{sum(each.can_meet for each in facts):,} of {len(facts):,}"
         granted = sum(each.askers_granted for each in facts) / len(
-            {asker for asker, _ in brief.classroom.wants}
+            {asker for asker, _ in problem.classroom.wants}
         )
         row(
             f"{count:,}",
@@ -132,7 +133,7 @@ def large() -> None:
 
 
 def main() -> None:
-    form(Brief(make_class(8, 0), Settings()))  # so that imports are not timed
+    form(Problem(make_class(8, 0), Settings()))  # so that imports are not timed
     proofs()
     gaps(GAP_CASES)
     planted()

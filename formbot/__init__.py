@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 
 if TYPE_CHECKING:
     from formbot.api import form_teams, run

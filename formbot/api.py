@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from formbot.errors import UsageError
-from formbot.intake.settings import SETTINGS
-from formbot.pipeline import running
-from formbot.pipeline.inputs import Inputs
-from formbot.pipeline.planning import Plan, plan
-from formbot.pipeline.request import Command, Outcome, Request
-from formbot.pipeline.situation import assess
-from formbot.publish.sending import Publisher
-from formbot.report.figures import require_matplotlib, save_figures
-from formbot.words import listed
+from formbot.comparison.figures import require_matplotlib, save_figures
+from formbot.delivery.sending import Publisher
+from formbot.model.errors import UsageError
+from formbot.model.words import listed
+from formbot.tabs.settings import SETTINGS
+from formbot.term import running
+from formbot.term.context import assess
+from formbot.term.planning import Plan, plan
+from formbot.term.reading import Inputs
+from formbot.term.request import Command, Outcome, Request
 from formbot.workbook.base import Snapshot, Tab, Workbook
 from formbot.workbook.files import cell_text, read_file
 from formbot.workbook.opening import google_id, open_workbook
@@ -121,7 +121,7 @@ def _as_tab(title: str, frame: "pd.DataFrame", role: str | None = None) -> Tab:
 
 def _vet(source: str, workbook: Workbook, inputs: Inputs, *, named: bool) -> None:
     if not google_id(source):
-        from formbot.pipeline.companions import check_companion
+        from formbot.term.companions import check_companion
         from formbot.workbook.local import LocalWorkbook
 
         assert isinstance(workbook, LocalWorkbook)
@@ -129,5 +129,5 @@ def _vet(source: str, workbook: Workbook, inputs: Inputs, *, named: bool) -> Non
 
 
 def _draw(done: Plan, folder: Path) -> str:
-    drawn = save_figures(done.decision.brief, done.decision.assignment, folder) if done.decision else []
+    drawn = save_figures(done.decision.problem, done.decision.assignment, folder) if done.decision else []
     return f"Drew {listed([str(path) for path in drawn])}." if drawn else "These answers allow no figures."

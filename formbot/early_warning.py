@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from formbot.errors import Finding, FormbotError
-from formbot.report.risk import WARNING, risk_pages
+from formbot.model.errors import Finding, FormbotError
 from formbot.risk.assessment import Assessment, Request, assess
 from formbot.risk.columns import match
 from formbot.risk.gradebook import Gradebook, read_gradebook
+from formbot.tabs.risk_model import WARNING, risk_pages
 from formbot.workbook.base import Snapshot, Tab, Workbook, is_students_copy
 from formbot.workbook.files import read_file
 from formbot.workbook.local import LocalWorkbook

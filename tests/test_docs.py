@@ -10,8 +10,8 @@ import pytest
 from typer.main import get_command
 
 from formbot.cli import app
-from formbot.intake.settings import SETTINGS
 from formbot.survey.demo import simulate
+from formbot.tabs.settings import SETTINGS
 from tests.course import formbot, write_csv
 from tests.risk import books
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from formbot.intake.deadline import read_deadline, zone
-from formbot.intake.rules import read_rules
-from formbot.intake.settings import SETTINGS, read_settings
+from formbot.tabs.rules import read_rules
+from formbot.tabs.settings import SETTINGS, read_settings
+from formbot.text.deadline import read_deadline, zone
 from formbot.workbook.base import Tab
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from formbot.errors import FormbotError, NoResponsesError, UsageError
+from formbot.model.errors import FormbotError, NoResponsesError, UsageError
 from formbot.workbook.google.address import spreadsheet_id
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def doctor(
 
 
 def _check_spreadsheet(client: "Client", id: str, tab: str) -> None:
-    from formbot.intake.responses import find_responses
+    from formbot.questions.responses import find_responses
     from formbot.workbook.google.drive import can_edit
     from formbot.workbook.google.failures import view_only
     from formbot.workbook.google.spreadsheet import GoogleWorkbook

@@ -6,7 +6,7 @@ from pathlib import Path
 from formbot.cli import options as o
 from formbot.cli.output import findings_json, print_json, say
 from formbot.cli.teams import which_class
-from formbot.words import counted
+from formbot.model.words import counted
 
 TITLE_WIDTH = 64
 
@@ -26,9 +26,9 @@ def check(
     Example: formbot check responses.csv --roster roster.csv
     """
     from formbot.api import read_imports
-    from formbot.pipeline.inputs import read_inputs
-    from formbot.pipeline.request import Request
-    from formbot.pipeline.situation import assess
+    from formbot.term.context import assess
+    from formbot.term.reading import read_inputs
+    from formbot.term.request import Request
     from formbot.workbook.opening import open_workbook
 
     known = which_class(source, out, credentials)
@@ -38,8 +38,8 @@ def check(
         credentials=Path(known.credentials) if known.credentials else None,
     )
     imports = read_imports(Roster=roster, Rules=rules, Projects=projects)
-    situation = assess(workbook.read(), Request(options={"tab": tab} if tab else {}, imports=imports))
-    inputs = read_inputs(situation, situation.settings)
+    context = assess(workbook.read(), Request(options={"tab": tab} if tab else {}, imports=imports))
+    inputs = read_inputs(context, context.settings)
     students, questions = inputs.classroom.students, inputs.classroom.questions
     findings = sorted([*inputs.rows.findings, *inputs.findings], key=lambda finding: finding.severity)
     if as_json:
@@ -58,7 +58,7 @@ def check(
         )
         return
     answered = sum(bool(student.answers) for student in students)
-    say(f"{situation.responses.title}: {counted(len(students), 'student')}, of whom {answered:,} answered.\n")
+    say(f"{context.responses.title}: {counted(len(students), 'student')}, of whom {answered:,} answered.\n")
     say(f"{'Question':{TITLE_WIDTH}}  {'Used as':19}  Read as")
     for question in questions:
         say(f"{_shortened(question.title):{TITLE_WIDTH}}  {question.use:19}  {question.reading}".rstrip())

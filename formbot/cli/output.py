@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from formbot.errors import Finding, FormbotError, Severity
-from formbot.words import counted
+from formbot.model.errors import Finding, FormbotError, Severity
+from formbot.model.words import counted
 
 if TYPE_CHECKING:
-    from formbot.pipeline.request import Outcome
+    from formbot.term.request import Outcome
 
 LINES_SHOWN = 5
 VERBS = {"formed": "Formed", "updated": "Kept", "restored": "Restored", "unchanged": "Nothing new"}

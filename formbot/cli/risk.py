@@ -9,7 +9,7 @@ import typer
 
 from formbot.cli import options
 from formbot.cli.output import print_json, progress, say
-from formbot.words import listed
+from formbot.model.words import listed
 
 if TYPE_CHECKING:
     from formbot.risk.assessment import Assessment
@@ -97,7 +97,7 @@ def risk(
 
 
 def _account(assessment: "Assessment") -> list[str]:
-    from formbot.report.risk import learnt_from, plain_words
+    from formbot.tabs.risk_model import learnt_from, plain_words
 
     return [
         *plain_words(assessment),

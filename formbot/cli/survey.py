@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
-from formbot import folder
 from formbot.cli import options as o
 from formbot.cli.output import progress, say, show
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
+from formbot.workbook import folder
 
 DEMO_STUDENTS = 30
 DEMO_PROJECTS = (
@@ -27,7 +27,7 @@ def demo(
     Example: formbot demo
     """
     from formbot import api
-    from formbot.publish.files import write_csv
+    from formbot.delivery.files import write_csv
     from formbot.survey.demo import simulate
     from formbot.workbook.local import companion_path
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
 
-from formbot import folder
 from formbot.cli import options as o
 from formbot.cli.output import progress, show
+from formbot.workbook import folder
 
 if TYPE_CHECKING:
-    from formbot.pipeline.request import Command
+    from formbot.term.request import Command
 
 
 def run(

@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from formbot.arrays import Bools, Floats
-from formbot.errors import FormbotError, UsageError
+from formbot.model.arrays import Bools, Floats
+from formbot.model.errors import FormbotError, UsageError
+from formbot.model.words import counted, listed
 from formbot.risk import guards
 from formbot.risk.cells import is_blank
 from formbot.risk.columns import Feature, choose_columns, no_such_column
@@ -17,7 +18,6 @@ from formbot.risk.gradebook import Column, Gradebook, Student
 from formbot.risk.outcome import read_outcome
 from formbot.risk.reasons import Influence, explain
 from formbot.risk.training import Trained, as_in_paper, cross_validated
-from formbot.words import counted, listed
 
 FEWEST_STUDENTS = 40
 FEWEST_OF_EACH = 10  # who failed, and who passed

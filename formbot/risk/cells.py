@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from formbot.arrays import Floats
-from formbot.intake.table import fold, parse_number, plain
+from formbot.model.arrays import Floats
+from formbot.model.words import fold, plain
+from formbot.text.table import parse_number
 
 NO_MARK = {
     *("", "n a", "na", "nan", "null", "missing", "absent", "abs", "ab", "dns", "dnf", "ns", "no show"),

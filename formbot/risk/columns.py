@@ -7,8 +7,8 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from formbot.arrays import Bools, Floats
-from formbot.errors import Finding, FormbotError, mistake
+from formbot.model.arrays import Bools, Floats
+from formbot.model.errors import Finding, FormbotError, mistake
 from formbot.risk import guards, titles
 from formbot.risk.gradebook import Column, Gradebook
 

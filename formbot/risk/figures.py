@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formbot.arrays import Bools, Floats
+from formbot.model.arrays import Bools, Floats
 from formbot.risk.model import log_losses
 
 Z = 1.96

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formbot.arrays import Bools, Floats
-from formbot.errors import FormbotError
-from formbot.intake.table import Table, fold, parse_number, read_table
-from formbot.limits import MAX_STUDENTS
+from formbot.model.arrays import Bools, Floats
+from formbot.model.errors import FormbotError
+from formbot.model.limits import MAX_STUDENTS
+from formbot.model.words import fold
 from formbot.risk import titles
 from formbot.risk.cells import EXCUSED, days, is_blank, read_marks
+from formbot.text.table import Table, parse_number, read_table
 from formbot.workbook.base import Tab
 
 FULL_NAME = ("Name", "Student name", "Full name", "Name of student", "Student", "Nom")

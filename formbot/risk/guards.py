@@ -7,8 +7,8 @@ from math import exp, lgamma
 
 import numpy as np
 
-from formbot.arrays import Bools, Floats
-from formbot.intake.table import fold
+from formbot.model.arrays import Bools, Floats
+from formbot.model.words import fold
 from formbot.risk import titles
 from formbot.risk.figures import auc
 from formbot.risk.gradebook import Column

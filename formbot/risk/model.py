@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from formbot.arrays import Bools, Floats, Indices
+from formbot.model.arrays import Bools, Floats, Indices
 
 STRENGTHS = (0.0, *(0.01 * 2**step for step in range(13)))
 MOST_INPUTS = 80  # with the most telling ones kept, time stays bounded however wide the gradebook

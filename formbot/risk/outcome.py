@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import isnan
 
-from formbot.errors import FormbotError
-from formbot.intake.table import fold
+from formbot.model.errors import FormbotError
+from formbot.model.words import fold
 from formbot.risk import titles
 from formbot.risk.cells import LETTERS, YES_NO, number
 from formbot.risk.gradebook import Column

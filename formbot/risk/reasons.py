@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formbot.arrays import Bools, Floats
+from formbot.model.arrays import Bools, Floats
 from formbot.risk.columns import Feature
 from formbot.risk.model import Model, sigmoid
 

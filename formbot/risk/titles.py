@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from formbot.intake.table import fold
+from formbot.model.words import fold
 
 _SHORT = {"hw": "homework", "hwk": "homework", "assign": "assignment", "asgn": "assignment", "wk": "week"}
 # Canvas adds "(150834)", Blackboard "[Total Pts: 10] |4711", Moodle "(Real)", and people "(20 pts)".

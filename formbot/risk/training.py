@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from formbot.arrays import Bools, Floats, Indices
+from formbot.model.arrays import Bools, Floats, Indices
 from formbot.risk.figures import Estimate, auc, log_loss
 from formbot.risk.model import STRENGTHS, Model, Recipe, Scaler, Shape, log_losses, sigmoid, solve
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from formbot.errors import UsageError
+from formbot.model.errors import UsageError
 from formbot.workbook.google.address import spreadsheet_id
 from formbot.workbook.google.client import Client
 from formbot.workbook.google.drive import SharedFile, modified_time, shared_spreadsheets

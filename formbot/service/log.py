@@ -6,7 +6,7 @@ import traceback
 from datetime import UTC, datetime
 from pathlib import Path
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 from formbot.workbook.google.failures import InvalidRequestError
 
 _logger = logging.getLogger("formbot")

@@ -20,7 +20,7 @@ class Priority(IntEnum):
 
 
 @dataclass(frozen=True)
-class Result:
+class VisitResult:
     """What came of a visit. "stopped" is for the instructor to fix; "failed" may need the operator."""
 
     status: Literal[
@@ -49,7 +49,7 @@ class Watch:
     reason: Priority
     deadline: float | None = None
     failures: int = 0
-    last: Result | None = None
+    last: VisitResult | None = None
     started: float = 0  # the latest visit
     own_write: tuple[float, float] = (0, 0)  # the span of the latest visit that wrote
     edited_meanwhile: bool = False
@@ -74,7 +74,7 @@ class Watch:
     def start(self, now: float) -> None:
         self.started, self.edited_meanwhile = now, False
 
-    def finish(self, result: Result, now: float) -> None:
+    def finish(self, result: VisitResult, now: float) -> None:
         self.last = result
         self.failures = self.failures + 1 if result.went_wrong else 0
         if result.wrote:
@@ -87,7 +87,7 @@ class Watch:
         if not (self.edited_meanwhile or result.status == "later"):
             self.reason = Priority.ROUTINE
 
-    def _wait(self, result: Result, now: float) -> float:
+    def _wait(self, result: VisitResult, now: float) -> float:
         doubling = 2.0 ** min(self.failures - 1, 16)
         if result.status == "later":
             return min(FIRST_RETRY * doubling, LONGEST_RETRY)

@@ -10,7 +10,7 @@ from pathlib import Path
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from formbot import __version__
-from formbot.errors import FormbotError, TryLaterError
+from formbot.model.errors import FormbotError, TryLaterError
 from formbot.service import health, log
 from formbot.service.clock import Stopping
 from formbot.service.watching import Service

@@ -5,17 +5,16 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from formbot.errors import FormbotError, NoResponsesError, TryLaterError
-from formbot.intake.deadline import zone
-from formbot.intake.responses import looks_like_responses
-from formbot.intake.settings import STATUS, setting_lines, settings_grid, typed_settings
-from formbot.pipeline.advice import moment
-from formbot.report.settings import settings_page
+from formbot.model.errors import FormbotError, NoResponsesError, TryLaterError
+from formbot.questions.responses import looks_like_responses
 from formbot.service.discovery import Scope
 from formbot.service.log import describe
-from formbot.service.schedule import Result
+from formbot.service.schedule import VisitResult
 from formbot.service.worker import CrashError, Runner
-from formbot.term.state import load
+from formbot.tabs.history import load
+from formbot.tabs.settings import STATUS, setting_lines, settings_grid, settings_page, typed_settings
+from formbot.term.advice import moment
+from formbot.text.deadline import zone
 from formbot.workbook.base import HISTORY, Snapshot
 from formbot.workbook.google.spreadsheet import GoogleWorkbook
 
@@ -32,30 +31,30 @@ class Visit:
         self._first_read: Snapshot | None = None
         self._wrote = False
 
-    def make(self, run: Runner) -> Result:
+    def make(self, run: Runner) -> VisitResult:
         result = self._attempt(run)
         # A write whose reply was lost is known only by what came of the run.
         return replace(result, wrote=self._wrote or result.students > 0)
 
-    def _attempt(self, run: Runner) -> Result:
+    def _attempt(self, run: Runner) -> VisitResult:
         seen = None
         try:
             seen = self._first_read = self._workbook.read()
             if not _is_a_class(seen):
-                return Result("left alone")
+                return VisitResult("left alone")
             result = run(self._workbook.id, self._now, self._ask)
             if not (self._wrote or result.students) and _status(seen).startswith(FAILED):
                 self._show(SEE_CHECKS if result.status == "stopped" else RECOVERED)
             return result
         except TryLaterError as error:
-            return Result("later", problem=describe(error))
+            return VisitResult("later", problem=describe(error))
         except Exception as error:
             known = error if isinstance(error, FormbotError) else CrashError(describe(error))
             if known.private or isinstance(known, NoResponsesError):  # the pipeline has said so in the sheet
-                return Result("stopped", problem=describe(known))
+                return VisitResult("stopped", problem=describe(known))
             if seen:
                 self._show(f"{FAILED} {known.findings[0]}")
-            return Result("failed", problem=describe(error))
+            return VisitResult("failed", problem=describe(error))
 
     def _ask(self, id: str, method: str, *arguments: object) -> Any:
         if id != self._workbook.id:

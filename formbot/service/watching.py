@@ -6,12 +6,12 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from formbot.errors import UsageError
+from formbot.model.errors import UsageError
 from formbot.service import log
 from formbot.service.clock import Clock, Stopping
 from formbot.service.discovery import Scope, discover
 from formbot.service.pacing import Pacer
-from formbot.service.schedule import Priority, Result, Watch
+from formbot.service.schedule import Priority, VisitResult, Watch
 from formbot.service.visiting import Visit
 from formbot.service.worker import Runner, run_apart
 from formbot.workbook.google.client import connect
@@ -145,7 +145,7 @@ class Service:
         self._pacer.wait(kind, lambda: self._thread.watch.priority(self.clock.now()))
 
 
-def _log_visit(id: str, result: Result, watch: Watch, now: float) -> None:
+def _log_visit(id: str, result: VisitResult, watch: Watch, now: float) -> None:
     if watch.last and not (result.wrote or result.went_wrong or watch.last.went_wrong):
         return  # nothing new
     fields = {name: value for name, value in asdict(result).items() if value}

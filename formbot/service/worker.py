@@ -17,20 +17,20 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from formbot.errors import FormbotError
-from formbot.pipeline import running
-from formbot.pipeline.request import Request
-from formbot.publish.sending import Publisher
+from formbot.delivery.sending import Publisher
+from formbot.model.errors import FormbotError
 from formbot.service.clock import Clock
 from formbot.service.log import describe
-from formbot.service.schedule import Result
+from formbot.service.schedule import VisitResult
+from formbot.term import running
+from formbot.term.request import Request
 from formbot.workbook.base import Sharing, Snapshot
 from formbot.workbook.google.address import spreadsheet_url
 from formbot.workbook.page import Page
 
 # Given a spreadsheet's id, the name of a method of Workbook, and its arguments.
 Ask = Callable[..., Any]
-Runner = Callable[[str, float, Ask], Result]
+Runner = Callable[[str, float, Ask], VisitResult]
 
 LONGEST_THOUGHT = 20 * 60  # seconds between two requests
 # Imported once, by the process that workers are forked from: over a second that each would otherwise pay.
@@ -67,11 +67,11 @@ class _Remote:
         self.ask(self.id, "write", seen, pages)
 
 
-def run_here(id: str, now: float, ask: Ask) -> Result:
+def run_here(id: str, now: float, ask: Ask) -> VisitResult:
     workbook = _Remote(id, ask)
     request = Request(unattended=True, now=datetime.fromtimestamp(now, UTC))
     outcome = running.run(workbook, request, Publisher(workbook, lambda other: _Remote(other, ask))).outcome
-    return Result(
+    return VisitResult(
         outcome.status,
         final=outcome.final,
         deadline=outcome.deadline.timestamp() if outcome.deadline else None,
@@ -80,7 +80,7 @@ def run_here(id: str, now: float, ask: Ask) -> Result:
     )
 
 
-def run_apart(clock: Clock, id: str, now: float, ask: Ask, run: Runner = run_here) -> Result:
+def run_apart(clock: Clock, id: str, now: float, ask: Ask, run: Runner = run_here) -> VisitResult:
     if sys.platform == "linux":
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(list(PRELOADED))
@@ -90,7 +90,7 @@ def run_apart(clock: Clock, id: str, now: float, ask: Ask, run: Runner = run_her
     process = context.Process(target=_work, args=(far_end, run, id, now), daemon=True)
     try:
         with pipe, _running(process, far_end):
-            while not isinstance(message := _receive(pipe, clock), Result):
+            while not isinstance(message := _receive(pipe, clock), VisitResult):
                 pipe.send(_answer(ask, message))
             return message
     except (EOFError, ConnectionError):

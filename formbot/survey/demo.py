@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import product
 
-from formbot.survey.questions import SKILLS, Item, survey
+from formbot.survey.questions import SKILLS, SurveyQuestion, survey
 
 GIVEN = """
     Aaliyah Adrian Aiko Alejandro Amara Amir Ana Anders Anika Arjun Astrid Ayesha Beatriz Bilal Bongani
@@ -66,7 +66,7 @@ class _Student:
         self.week = rng.choice(WEEKS)
         self.strength = rng.gauss(0, 0.6)
 
-    def answer(self, item: Item) -> list[str]:
+    def answer(self, item: SurveyQuestion) -> list[str]:
         rng = self.rng
         match item.topic:
             case "name":
@@ -90,5 +90,5 @@ class _Student:
                 return self.near[:1] if self.near and rng.random() < 0.1 else [""]
         return [rng.choice(item.options)]
 
-    def _level(self, item: Item, lean: float) -> str:
+    def _level(self, item: SurveyQuestion, lean: float) -> str:
         return item.options[min(4, max(0, round(2 + lean + self.rng.gauss(0, 1))))]

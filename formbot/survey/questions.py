@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from formbot.errors import UsageError
+from formbot.model.errors import UsageError
 
 SKILLS = ("Programming", "Data analysis", "Writing", "Presenting", "Design")
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -20,7 +20,7 @@ PRIVATE = "Optional. Give full names, separated by semicolons. Only your instruc
 
 
 @dataclass(frozen=True)
-class Item:
+class SurveyQuestion:
     topic: str
     kind: Literal["text", "choice", "grid", "checkbox grid"]
     title: str
@@ -37,16 +37,17 @@ class Item:
 
 def survey(
     skills: Sequence[str] = SKILLS, projects: Sequence[str] = (), sections: Sequence[str] = ()
-) -> list[Item]:
+) -> list[SurveyQuestion]:
     """A survey for teams, or for capstones if there are projects."""
     skills, projects, sections = _tidy(skills), _tidy(projects), _tidy(sections)
     if len(projects) == 1:
         raise UsageError("A capstone survey needs at least two projects.", "Give --project for each.")
     items = [
-        Item("name", "text", "Your full name", help="As it appears on the class list."),
-        len(sections) > 1 and Item("section", "choice", "Which section are you in?", sections),
-        projects and Item("project", "grid", "How interested are you in each project?", INTEREST, projects),
-        Item(
+        SurveyQuestion("name", "text", "Your full name", help="As it appears on the class list."),
+        len(sections) > 1 and SurveyQuestion("section", "choice", "Which section are you in?", sections),
+        projects
+        and SurveyQuestion("project", "grid", "How interested are you in each project?", INTEREST, projects),
+        SurveyQuestion(
             "free",
             "checkbox grid",
             "When are you usually free to meet your team?",
@@ -55,11 +56,11 @@ def survey(
             "Tick every time that could work, on campus time.",
             required=False,  # a required grid would need a tick on every day
         ),
-        Item(
+        SurveyQuestion(
             "mode", "choice", "How can you meet your team?", ("Either way", "In person only", "Online only")
         ),
         skills
-        and Item(
+        and SurveyQuestion(
             "skill",
             "grid",
             "How confident are you in each skill?",
@@ -67,29 +68,31 @@ def survey(
             skills,
             "This is never graded. It helps to give every team a range of skills.",
         ),
-        Item(
+        SurveyQuestion(
             "habit",
             "choice",
             "How many hours a week can you give to team work?",
             ("Less than 3 hours", "3 to 5 hours", "6 to 9 hours", "10 or more hours"),
         ),
-        Item(
+        SurveyQuestion(
             "habit",
             "choice",
             "How do you usually handle deadlines?",
             ("I finish early", "I work steadily", "I work at the last minute"),
         ),
-        Item(
+        SurveyQuestion(
             "habit",
             "choice",
             "Which role do you prefer in a team?",
             ("Leading", "Organising", "Building", "Checking the work"),
         ),
-        Item("gpa", "choice", "What is your GPA?", GPAS, help="Optional.", required=False),
-        Item("wants", "text", "Who would you like to work with?", help=PRIVATE, required=False),
-        Item("avoids", "text", "Who would you prefer not to work with?", help=PRIVATE, required=False),
+        SurveyQuestion("gpa", "choice", "What is your GPA?", GPAS, help="Optional.", required=False),
+        SurveyQuestion("wants", "text", "Who would you like to work with?", help=PRIVATE, required=False),
+        SurveyQuestion(
+            "avoids", "text", "Who would you prefer not to work with?", help=PRIVATE, required=False
+        ),
     ]
-    return [item for item in items if isinstance(item, Item)]
+    return [item for item in items if isinstance(item, SurveyQuestion)]
 
 
 def _tidy(names: Sequence[str]) -> tuple[str, ...]:

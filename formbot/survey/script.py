@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from formbot.survey.questions import Item
+from formbot.survey.questions import SurveyQuestion
 
 DESCRIPTION = "Your answers are used to form teams. Your classmates will not see them."
 ADDERS = {
@@ -14,7 +14,7 @@ ADDERS = {
 }
 
 
-def apps_script(title: str, items: Sequence[Item], share_with: str | None) -> str:
+def apps_script(title: str, items: Sequence[SurveyQuestion], share_with: str | None) -> str:
     # JSON is JavaScript, so whatever the instructor typed stays a string.
     text = json.dumps
     body = [
@@ -43,7 +43,7 @@ def apps_script(title: str, items: Sequence[Item], share_with: str | None) -> st
     )
 
 
-def _add(item: Item) -> list[str]:
+def _add(item: SurveyQuestion) -> list[str]:
     calls: dict[str, object] = {"setTitle": item.title, "setHelpText": item.help, "setRows": item.rows}
     calls["setColumns" if item.rows else "setChoiceValues"] = item.options
     return [

@@ -1,19 +1,17 @@
 """Hand edits: the difference between Teams as formbot wrote it and Teams as it is now."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from formbot.errors import Finding, FormbotError
-from formbot.intake.classroom import Student
-from formbot.intake.settings import is_yes
-from formbot.intake.table import fold
-from formbot.teams.brief import Team
-from formbot.term.people import CORRECTABLE
-from formbot.term.rows import Rows
-from formbot.term.state import Person, State, Version
-from formbot.words import listed
+from formbot.model.classroom import Student
+from formbot.model.errors import Finding, FormbotError
+from formbot.model.state import KnownStudent, State, Version
+from formbot.model.teams import Team, team_key
+from formbot.model.words import fold, listed
+from formbot.tabs.teams import TeamsRows
+from formbot.term.recognition import CORRECTABLE
+from formbot.text.table import is_yes
 
 
 @dataclass(frozen=True)
@@ -23,14 +21,8 @@ class Edits:
     findings: list[Finding] = field(default_factory=list)
 
 
-def team_key(name: str) -> str:
-    """Equal for "Team 3", "team03", "3" and "3.0"."""
-    key = "".join(name.casefold().split())
-    return str(int(number[1])) if (number := re.fullmatch(r"(?:team)?(\d{1,9})(?:\.0+)?", key)) else key
-
-
 def take_edits(
-    rows: Rows, written: Version, state: State, students: Sequence[Student], projects: Sequence[str]
+    rows: TeamsRows, written: Version, state: State, students: Sequence[Student], projects: Sequence[str]
 ) -> Edits:
     grid = rows.grid
     present = {student.key for student in students}
@@ -66,7 +58,7 @@ def take_edits(
     return Edits(version, moved, _damage(rows, written, state, students))
 
 
-def corrections(rows: Rows, people: Mapping[str, Person]) -> dict[str, dict[str, str]]:
+def corrections(rows: TeamsRows, people: Mapping[str, KnownStudent]) -> dict[str, dict[str, str]]:
     """Names, emails and sections that no longer read as formbot wrote them, by student and column."""
     # With History lost, nothing is known to have been written, so whatever differs from the answers counts.
     written = {key: people[key].written if key in people else {} for key in rows.line_of}
@@ -81,7 +73,7 @@ def corrections(rows: Rows, people: Mapping[str, Person]) -> dict[str, dict[str,
     }
 
 
-def rebuild(rows: Rows, settings: dict[str, str]) -> Version | None:
+def rebuild(rows: TeamsRows, settings: dict[str, str]) -> Version | None:
     """The teams that the tab shows, for when History is lost."""
     grid = rows.grid
     members: dict[str, list[str]] = defaultdict(list)
@@ -136,7 +128,7 @@ def _renames(written: Version, typed: Mapping[str, str]) -> tuple[list[Team], di
 
 
 def _change_projects(
-    rows: Rows,
+    rows: TeamsRows,
     lines: Mapping[str, int],
     written: Version,
     teams: list[Team],
@@ -177,7 +169,7 @@ def _change_projects(
 
 
 def _typed_times(
-    rows: Rows, written: Version, people: Mapping[str, Person], moved: list[str]
+    rows: TeamsRows, written: Version, people: Mapping[str, KnownStudent], moved: list[str]
 ) -> dict[str, str]:
     meets = {key: text for key, text in written.meets.items() if key not in moved}
     if "Meets" not in rows.grid.columns:
@@ -191,7 +183,7 @@ def _typed_times(
     return {key: text for key, text in meets.items() if text}
 
 
-def _damage(rows: Rows, written: Version, state: State, students: Sequence[Student]) -> list[Finding]:
+def _damage(rows: TeamsRows, written: Version, state: State, students: Sequence[Student]) -> list[Finding]:
     grid, findings = rows.grid, []
     place = grid.tab.title or "Teams"
     restored = "Put back what formbot last wrote."

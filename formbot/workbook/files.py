@@ -16,8 +16,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from charset_normalizer import from_bytes
 
-from formbot.errors import FormbotError, TryLaterError
-from formbot.limits import MAX_BYTES, MAX_COLUMNS, MAX_STUDENTS
+from formbot.model.errors import FormbotError, TryLaterError
+from formbot.model.limits import MAX_BYTES, MAX_COLUMNS, MAX_STUDENTS
 from formbot.workbook.base import Tab
 
 # What Google and Excel write, the surest first. A few accented names are too little to choose a code page by.

@@ -18,7 +18,7 @@ from openpyxl.utils import coordinate_to_tuple
 from openpyxl.workbook.defined_name import DefinedName
 from tzlocal import get_localzone_name
 
-from formbot.errors import FormbotError, StaleError, TryLaterError
+from formbot.model.errors import FormbotError, StaleError, TryLaterError
 from formbot.workbook.base import (
     EDITED_ROLES,
     READ_ROLES,

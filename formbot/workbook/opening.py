@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from formbot.errors import StaleError, UsageError
+from formbot.model.errors import StaleError, UsageError
 from formbot.workbook.base import Snapshot, Workbook
 from formbot.workbook.page import Page
 

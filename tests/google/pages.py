@@ -1,6 +1,6 @@
 """Pages and shortcuts that the adapter's tests share."""
 
-from formbot.report.layout import HEADER, Report
+from formbot.tabs.layout import HEADER, Report
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.spreadsheet import GoogleWorkbook
 from formbot.workbook.page import Cell, Dropdown, Kept, Page, Strip

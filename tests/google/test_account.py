@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pytest
 
 from formbot.cli.account import doctor, login
-from formbot.errors import FormbotError, UsageError
+from formbot.model.errors import FormbotError, UsageError
 from formbot.workbook.google.keys import SCOPES, token_path
 from tests.fake_google import BOT, OWNER
 from tests.google.pages import RESPONSES, teams, write

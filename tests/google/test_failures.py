@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.keys import config_folder
 from tests.fake_google import BOT, OWNER

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 from formbot.workbook.google.client import connect
 from tests.fake_google.reads import parse_range
 from tests.google.pages import RESPONSES

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from formbot.errors import StaleError
+from formbot.model.errors import StaleError
 from formbot.workbook.google.address import spreadsheet_id
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.spreadsheet import GoogleWorkbook

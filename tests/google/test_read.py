@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from formbot.errors import FormbotError, StaleError, TryLaterError
+from formbot.model.errors import FormbotError, StaleError, TryLaterError
 from formbot.workbook.base import Sharing
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.drive import shared_spreadsheets

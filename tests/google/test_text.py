@@ -2,7 +2,7 @@
 
 import pytest
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 from formbot.workbook.google.address import spreadsheet_id
 
 ID = "1Ab-_" + "x7" * 19

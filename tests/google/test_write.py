@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from formbot.errors import FormbotError, StaleError, TryLaterError
-from formbot.report.layout import BAND
+from formbot.model.errors import FormbotError, StaleError, TryLaterError
+from formbot.tabs.layout import BAND
 from formbot.workbook.google import outline
 from formbot.workbook.page import Cell, Dropdown, Kept, Page, Strip, Style
 from tests.google.pages import RESPONSES, opened, page, summary, teams, write

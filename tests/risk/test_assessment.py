@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from formbot.errors import FormbotError, UsageError
+from formbot.model.errors import FormbotError, UsageError
 from formbot.risk.assessment import Request, assess
 from tests.risk.books import EARLY, book, canvas, gradescope, make_class, moodle, typed
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 from formbot.risk.columns import choose_columns
 from tests.risk.books import EARLY, book, canvas, gradescope, make_class, moodle, typed
 

@@ -6,8 +6,8 @@ from openpyxl import Workbook, load_workbook
 from typer.testing import CliRunner
 
 from formbot.cli import app
-from formbot.report.risk import risk_pages
 from formbot.risk.assessment import Request, assess
+from formbot.tabs.risk_model import risk_pages
 from formbot.workbook.base import Snapshot, Tab
 from formbot.workbook.page import Kept
 from tests.risk.books import book as gradebook

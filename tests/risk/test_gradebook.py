@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 from formbot.risk.cells import days, read_marks
 from formbot.risk.columns import match
 from formbot.risk.outcome import read_outcome

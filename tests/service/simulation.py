@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
-from formbot.pipeline.comparing import Compared
 from formbot.service.clock import Clock, Stopping
 from formbot.service.discovery import Scope
 from formbot.service.watching import Service
 from formbot.service.worker import run_here
+from formbot.term.comparing import Compared
 from tests.fake_google import reads
 
 START = datetime(2027, 3, 1, 14, tzinfo=UTC).timestamp()
@@ -147,7 +147,7 @@ class Simulation:
 
 def without_comparisons():
     """The comparison tabs are most of a run's cost, and the service knows nothing of them."""
-    return patch("formbot.pipeline.pages.compared", lambda *args, **options: Compared([]))
+    return patch("formbot.term.rendering.compared", lambda *args, **options: Compared([]))
 
 
 def typed_time(book, moment):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from formbot.errors import UsageError
+from formbot.model.errors import UsageError
 from formbot.service.discovery import Scope
 from formbot.survey.demo import simulate
 from formbot.workbook.google.drive import SharedFile

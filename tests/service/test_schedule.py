@@ -1,7 +1,7 @@
 import math
 from itertools import pairwise
 
-from formbot.service.schedule import DAY, HOUR, Priority, Result, Watch
+from formbot.service.schedule import DAY, HOUR, Priority, VisitResult, Watch
 from formbot.service.worker import run_here
 from formbot.survey.demo import simulate
 from tests.service.simulation import final_writes, is_final, setting, teams
@@ -57,7 +57,7 @@ def test_an_ambiguous_deadline_is_questioned_in_the_sheet(sim, google):
 def test_an_unchanged_spreadsheet_costs_no_write_and_no_optimisation(sim, google, monkeypatch):
     google.create(ROWS)
     sim.start().run(5)
-    monkeypatch.setattr("formbot.pipeline.planning.read_inputs", None)
+    monkeypatch.setattr("formbot.term.planning.read_inputs", None)
     sim.run(400)
     sim.start().run(100)
     assert len(google.writes) == 1
@@ -86,7 +86,7 @@ def test_idle_visits_thin_out_to_daily_but_not_past_a_deadline():
     while watch.due < deadline:
         visits.append(watch.due)
         watch.start(watch.due)
-        watch.finish(Result("unchanged", deadline=deadline), watch.due)
+        watch.finish(VisitResult("unchanged", deadline=deadline), watch.due)
     gaps = [round(later - earlier) for earlier, later in pairwise(visits)]
     assert (gaps[0], gaps[-1]) == (60, DAY)
     assert gaps == sorted(gaps)
@@ -96,12 +96,12 @@ def test_idle_visits_thin_out_to_daily_but_not_past_a_deadline():
 def test_the_bots_own_write_is_not_news_but_an_edit_during_a_visit_is():
     watch = Watch(60, 0, 0, 0, Priority.EDITED)
     watch.start(100)
-    watch.finish(Result("formed", wrote=True), 104)
+    watch.finish(VisitResult("formed", wrote=True), 104)
     watch.notice(103, 110)
     assert (watch.due, watch.reason) == (164, Priority.ROUTINE)
     watch.start(164)
     watch.notice(165, 166)
-    watch.finish(Result("unchanged"), 167)
+    watch.finish(VisitResult("unchanged"), 167)
     assert (watch.due, watch.reason) == (167, Priority.EDITED)
 
 

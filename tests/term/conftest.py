@@ -1,7 +1,7 @@
 import pytest
 
-from formbot.pipeline.comparing import Compared
 from formbot.survey.demo import simulate
+from formbot.term.comparing import Compared
 from tests.course import GoogleCourse, LocalCourse
 
 CLASS = simulate(40, seed=3)
@@ -11,7 +11,7 @@ CLASS = simulate(40, seed=3)
 def without_comparisons(request, monkeypatch):
     """They take most of a run's time, and only tests marked `whole` look at them."""
     if not request.node.get_closest_marker("whole"):
-        monkeypatch.setattr("formbot.pipeline.pages.compared", lambda *_, **__: Compared([]))
+        monkeypatch.setattr("formbot.term.rendering.compared", lambda *_, **__: Compared([]))
 
 
 # For tests of how a workbook is read or written. The others decide the same in either kind.

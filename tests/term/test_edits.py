@@ -2,7 +2,7 @@
 
 import pytest
 
-from formbot.pipeline import deciding
+from formbot.term import deciding
 from tests.course import NAME
 from tests.term.conftest import both_kinds
 

@@ -70,7 +70,7 @@ def test_an_alternative_is_adopted_exactly_as_shown():
 
 @pytest.mark.whole
 def test_teams_are_written_even_if_the_analysis_fails(monkeypatch):
-    monkeypatch.setattr("formbot.analysis.comparing.compare", lambda *_: 1 / 0)
+    monkeypatch.setattr("formbot.comparison.comparing.compare", lambda *_: 1 / 0)
     course = LocalCourse(CLASS[:9])
     course.do("run")
     assert len(course.team_of()) == 8

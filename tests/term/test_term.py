@@ -129,7 +129,7 @@ def test_undo_goes_back_several_steps_with_edits_and_settings(course):
 
 
 def test_history_is_bounded_but_keeps_every_round(enrol, monkeypatch):
-    monkeypatch.setattr("formbot.term.state.UNDO_STEPS", 3)
+    monkeypatch.setattr("formbot.model.state.UNDO_STEPS", 3)
     course = enrol([row[:3] for row in CLASS[:13]])
     course.do("run", "--team-size", 2)
     met = pairs(course)

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 
 _ID = r"[A-Za-z0-9_-]{25,}"
 _USE_ADDRESS_BAR = "Open the response spreadsheet and copy the link in the browser's address bar."

@@ -16,8 +16,8 @@ from gspread.http_client import HTTPClient
 from requests import RequestException, Response
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
-from formbot.errors import FormbotError, StaleError, TryLaterError
-from formbot.limits import MAX_BYTES
+from formbot.model.errors import FormbotError, StaleError, TryLaterError
+from formbot.model.limits import MAX_BYTES
 from formbot.workbook.google.failures import OutageError, QuotaError, failed_sign_in, refusal
 from formbot.workbook.google.keys import Credentials, find_key, load_credentials
 

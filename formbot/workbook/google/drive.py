@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 from formbot.workbook.base import Sharing
 from formbot.workbook.google.client import DRIVE, Client, Json
 

@@ -6,7 +6,7 @@ from typing import Any
 from google.auth.exceptions import RefreshError
 from requests import Response
 
-from formbot.errors import FormbotError, TryLaterError
+from formbot.model.errors import FormbotError, TryLaterError
 from formbot.workbook.google.keys import NEW_KEY
 
 _QUOTA_REASONS = {"rateLimitExceeded", "userRateLimitExceeded", "RATE_LIMIT_EXCEEDED"}

@@ -10,7 +10,7 @@ from google.oauth2 import credentials as user
 from google.oauth2 import service_account
 from platformdirs import user_config_path
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 
 Credentials = service_account.Credentials | user.Credentials
 

@@ -11,7 +11,7 @@ from google_auth_oauthlib.flow import InstalledAppFlow
 from oauthlib.oauth2 import OAuth2Error  # type: ignore[import-untyped]
 from requests import RequestException
 
-from formbot.errors import FormbotError
+from formbot.model.errors import FormbotError
 from formbot.workbook.google.client import Client
 from formbot.workbook.google.drive import own_address
 from formbot.workbook.google.failures import OutageError

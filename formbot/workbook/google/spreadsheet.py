@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from formbot.errors import Finding, FormbotError, StaleError, mistake
-from formbot.limits import MAX_COLUMNS
+from formbot.model.errors import Finding, FormbotError, StaleError, mistake
+from formbot.model.limits import MAX_COLUMNS
 from formbot.workbook.base import EDITED_ROLES, READ_ROLES, Sharing, Snapshot, Tab
 from formbot.workbook.google import drive
 from formbot.workbook.google.address import spreadsheet_url

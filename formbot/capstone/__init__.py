@@ -1,0 +1,1 @@
+"""Allocating students to projects."""

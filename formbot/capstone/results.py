@@ -1,0 +1,194 @@
+"""Why a project closed, and why a student missed a first choice. Every reason is a fact of the allocation."""
+
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from formbot.capstone.allocating import is_optimal
+from formbot.capstone.satisfaction import projects_of, satisfaction_of
+from formbot.model.arrays import Indices
+from formbot.model.problem import Problem
+from formbot.model.projects import Catalogue
+from formbot.model.rules import units_of
+from formbot.model.teams import UNPLACED, Assignment
+from formbot.model.words import counted, listed
+
+MOST_FAVOURITES = 3  # that are explained for one student
+
+
+class ProjectResults:
+    """An allocation, seen project by project."""
+
+    def __init__(self, problem: Problem, catalogue: Catalogue, assignment: Assignment) -> None:
+        self.problem, self.catalogue, self.assignment = problem, catalogue, assignment
+        self.projects, self.scale = catalogue.projects, satisfaction_of(problem.classroom, catalogue)
+        self.of_team, self.project_of = projects_of(catalogue, assignment)
+        self.members = assignment.members()
+        self.sizes = np.array([len(team) for team in self.members], np.intp)
+        running = self.of_team[(self.of_team != UNPLACED) & (self.sizes > 0)]
+        self.teams = np.bincount(running, minlength=len(self.projects))
+        self.loads = np.bincount(self.project_of[self.project_of != UNPLACED], minlength=len(self.projects))
+        self.got, self.best = self.scale.got(self.project_of), self.scale.level.min(1)
+        # A student's favourites are their first choices, or whatever they rated highest.
+        self.choosing = self.best < self.scale.levels - self.scale.blank
+        self.favourite = (self.scale.level == self.best[:, None]) & self.choosing[:, None]
+        self.demand = self.favourite.sum(0)
+
+    @property
+    def disappointed(self) -> Indices:
+        """Those who missed their favourites, worst off first."""
+        missed = np.flatnonzero(self.choosing & (self.got > self.best) & (self.project_of != UNPLACED))
+        return missed[np.argsort(-self.got[missed], kind="stable")]
+
+    def why_closed(self, number: int) -> str:
+        project, demand = self.projects[number], int(self.demand[number])
+        smallest = project.smallest or (1 if project.largest else self._usual_smallest)
+        if project.most_teams == 0:
+            return f"It is withdrawn: its {'Max' if project.largest == 0 else 'Teams'} is 0."
+        if project.eligible is not None and (eligible := int(project.eligible.sum())) < smallest:
+            return f"It needs {counted(smallest, 'eligible student')}, and the class has {eligible}."
+        if lacking := [need.skill for need in project.needs if not need.holders.any()]:
+            return f"Nobody in the class has {listed(lacking)}."
+        if full := self._supervisor_full(number, smallest):
+            return f"{full[0].upper()}{full[1:]}."
+        wanted = f"It was a top choice of {counted(demand, 'student')}"
+        wanted, fans = wanted if demand else "It was nobody's top choice", self.favourite[:, number]
+        if demand and (self.got[fans] == self.best[fans]).all():
+            return f"{wanted}, and {'each' if demand > 1 else 'that student'} got another top choice."
+        if 0 < demand < smallest:
+            wanted += f", and a team needs {smallest}"
+        if not any(each.sized for each in self.projects) and self.teams.sum() < len(self.projects):
+            teams = counted(int(self.teams.sum()), "team")
+            wanted += f". The class makes {teams} for {len(self.projects):,} projects"
+        if is_optimal(self.assignment):
+            return f"{wanted}. No allocation that runs it is better for the class as a whole."
+        return f"{wanted}. It can be opened with Must run."
+
+    def why_missed(self, student: int) -> str:
+        group = np.flatnonzero(self._units == self._units[student])
+        names = listed([self.problem.classroom.students[n].shown for n in group if n != student])
+        if pins := [self._pins[n] for n in (student, *group.tolist()) if n in self._pins]:
+            return (
+                f"Pinned {pins[0]}"
+                if student in self._pins
+                else f"Kept with {names}, and so pinned {pins[0]}"
+            )
+        favourites = np.flatnonzero(self.favourite[student])[:MOST_FAVOURITES].tolist()
+        reasons = [self._barrier(student, group, number) for number in favourites]
+        if names:
+            return " ".join([f"A rule keeps them with {names}.", *reasons])
+        full = [hosts for number in favourites if self._full(hosts := self._hosts(group, number))]
+        if rivals := [self.members[team] for hosts in full for team in hosts]:
+            reasons.append(self._swap(student, np.concatenate(rivals)))
+        return " ".join(reasons)
+
+    @cached_property
+    def _usual_smallest(self) -> int:
+        teams = zip(self.assignment.teams, self.of_team, strict=True)
+        return min((team.smallest for team, number in teams if not self.projects[number].sized), default=1)
+
+    @cached_property
+    def _units(self) -> Indices:
+        return units_of(len(self.got), self.problem.rules)
+
+    @cached_property
+    def _pins(self) -> dict[int, str]:
+        return {
+            student: f"to {rule.project or rule.team}" + (f" ({rule.place})." if rule.place else ".")
+            for rule in self.problem.rules
+            if rule.kind == "pin"
+            for student in rule.students
+        }
+
+    @cached_property
+    def _foes(self) -> dict[int, set[int]]:
+        foes: dict[int, set[int]] = defaultdict(set)
+        for rule in self.problem.rules:
+            for student in rule.students if rule.kind == "apart" else ():
+                foes[student] |= {*rule.students} - {student}
+        return foes
+
+    def _supervisor_full(self, number: int, joining: int, leaving: int = UNPLACED) -> str:
+        for supervisor in self.catalogue.supervisors:
+            if number in supervisor.projects and leaving not in supervisor.projects:
+                load = int(self.loads[list(supervisor.projects)].sum())
+                if load + joining > supervisor.most:
+                    has = f"has {counted(load, 'student')} and " if load else ""
+                    return f"its supervisor, {supervisor.name}, {has}takes at most {supervisor.most}"
+        return ""
+
+    def _hosts(self, group: Indices, number: int) -> list[int]:
+        """The teams of a project that are open to a group."""
+        eligible, teams = self.projects[number].eligible, self.assignment.teams
+        if eligible is not None and not eligible[group].all():
+            return []
+        section = max(self.problem.classroom.students[each].section for each in group)
+        hosts = np.flatnonzero(self.of_team == number).tolist()
+        return [team for team in hosts if not section or teams[team].section in ("", section)]
+
+    def _full(self, hosts: list[int]) -> bool:
+        return all(self.sizes[team] >= self.assignment.teams[team].largest for team in hosts)
+
+    def _barrier(self, student: int, group: Indices, number: int) -> str:
+        """What stands between a student, with those who must go too, and a project that they wanted more."""
+        project, teams, students = (
+            self.projects[number],
+            self.assignment.teams,
+            self.problem.classroom.students,
+        )
+        if project.eligible is not None and not project.eligible[group].all():
+            return f'{project.name} is only for "{project.condition}".'
+        if not self.teams[number]:
+            return f"{project.name} did not run. {self.why_closed(number)}"
+        hosts, section = self._hosts(group, number), max(students[each].section for each in group)
+        if not hosts:
+            return f"{project.name} has no team in section {section}."
+        if self._full(hosts):
+            places = counted(int(self.sizes[hosts].sum()), "place")
+            places += f" in section {section}" * bool(len(hosts) < self.teams[number])
+            more = f" Another team would need {teams[hosts[0]].smallest}."
+            more *= bool(self.teams[number] < (project.most_teams or 0))
+            return f"{project.name} is full ({places}; {self.demand[number]:,} put it top).{more}"
+        roomy = [team for team in hosts if self.sizes[team] + len(group) <= teams[team].largest]
+        if not roomy:
+            return f"{project.name} has no room for all {len(group)} of them."
+        foes = {foe for each in group.tolist() for foe in self._foes.get(each, ())}
+        if all(foes.intersection(self.members[team].tolist()) for team in roomy):
+            return f"{project.name} has room only with someone whom a rule keeps them apart from."
+        if but := self._supervisor_full(number, len(group), self.project_of[student]) or self._held(
+            group, number
+        ):
+            return f"{project.name} has room, but {but}."
+        return f"{project.name} has room: you can move them in Teams."
+
+    def _held(self, group: Indices, number: int) -> str:
+        """Why a group cannot well leave its team."""
+        own = self.assignment.team_of[group[0]]
+        team, ours = self.assignment.teams[own], self.projects[self.of_team[own]]
+        others = np.setdiff1d(self.members[own], group)
+        if 0 < len(others) < team.smallest:
+            return f"{team.name} would fall below {team.smallest} without them"
+        vital = [n.skill for n in ours.needs if n.holders[group].any() and not n.holders[others].any()]
+        if vital and len(others):
+            return f"they alone give {team.name} {listed(vital)}"
+        if not len(others) and ours.must_run and self.teams[self.of_team[own]] == 1:
+            return f"{ours.name} must run"
+        if len(losers := group[self.scale.level[group, number] > self.got[group]]):
+            return f"{self.problem.classroom.students[losers[0]].shown} prefers {ours.name} to it"
+        return ""
+
+    def _swap(self, student: int, inside: Indices) -> str:
+        """What the cheapest exchange would cost the other student."""
+        own, scale = self.project_of[student], self.scale
+        theirs, name = scale.level[inside, own], self.projects[own].name
+        if len(silent := inside[~scale.answered[inside]]):
+            who = self.problem.classroom.students[silent[0]].shown
+            if is_optimal(self.assignment) and not self.problem.settings.goals_first:
+                return f"{who} named no project, but a limit or rule prevents a swap."
+            return f"{who} is there and named no project."
+        keenest = int(theirs.min())
+        if keenest == scale.levels - 1 and scale.blank:
+            return f"Nobody there {'rated' if scale.rating else 'ranked'} {name}."
+        wish = f"rated {scale.points[keenest]:g}" if scale.rating else f"their {scale.labels[keenest]}"
+        return f"A swap would put someone else on {name}, at best {wish}."

@@ -1,0 +1,167 @@
+"""Who works with whom: team goals and preferences, below the project objective or above it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from formbot.capstone.formulation import Formulation, eligibility
+from formbot.capstone.solving import Allocation, Stage, UndecidedError, solve, spelled_out
+from formbot.capstone.task import Task
+from formbot.criteria.batch import Array, Batch, Criterion, Level, padded
+from formbot.criteria.facts import describe
+from formbot.criteria.measures import Meetings, bit_sets, count_bits, requests
+from formbot.model.arrays import Bools, Floats, Indices
+from formbot.model.classroom import Mode
+from formbot.model.rules import Rule
+from formbot.model.teams import UNPLACED, Assignment, Team
+from formbot.solver.forming import polish
+
+HEAVIEST = 10_000  # the search adds costs of different rank together, so none may be huge
+MOST_TRADED = 5_000_000  # students times teams; past this, to save memory, everyone keeps their own level
+MOST_EXACT = 1_000  # students times teams, up to which team goals go into the integer programme
+
+
+def misses(task: Task, allocation: Allocation) -> tuple[int, int]:
+    """The avoid requests that are broken, and the teams that cannot meet."""
+    facts = describe(task.problem, allocation.team_of)
+    return sum(len(team.avoided) for team in facts), sum(not team.can_meet for team in facts)
+
+
+def refine(task: Task, allocation: Allocation) -> Allocation:
+    """The best teams that the search finds among allocations that are just as good."""
+    if len(allocation.places) == len(task.students):
+        return allocation  # nobody has a teammate
+    settings, got = task.problem.settings, task.scale.got(allocation.project_of)
+    counts = np.bincount(got, minlength=task.scale.levels + 1)
+    level = task.scale.level[:, [place.project for place in allocation.places]]
+    allowed, placement = level == got[:, None], None
+    if level.size <= MOST_TRADED:
+        cost, traded = _trade(task, counts)
+        allowed, placement = allowed | (traded[got, None] & traded[level]), cost[level]
+    if task.previous is not None:
+        # Those who stay are not touched, so the search cannot add a move.
+        stays = np.array([place.team for place in allocation.places])[allocation.team_of] == task.previous
+        allowed[stays & (task.previous != UNPLACED)] = False
+    found = _search(task, allocation, allowed, placement, first=settings.goals_first)
+    return replace(allocation, team_of=found)
+
+
+def _trade(task: Task, counts: Indices) -> tuple[Floats, Bools]:
+    """A cost per level whose sum cannot fall, or stay the same, unless the objective is no worse.
+
+    It holds for the levels that are marked as traded: as many of those in use as small costs allow.
+    """
+    objective, levels = task.problem.settings.objective, task.scale.levels
+    listed = np.arange(levels + 1) < levels - task.scale.unranked
+    if objective == "total":
+        return task.scale.stages(objective)[-1], listed
+    used = np.flatnonzero(counts * listed)
+    cost, traded = np.zeros(levels + 1), np.zeros(levels + 1, bool)
+    for length in range(1, len(used) + 1):
+        # Each level outweighs all that could be gained on those of less account.
+        weights: list[float] = []
+        order = used[:length] if objective == "fair" else used[:length][::-1]
+        room = counts[order] if objective == "fair" else counts[order].cumsum()
+        for _ in order:
+            weights.append(float(room[: len(weights)] @ np.array(weights)) + bool(weights))
+        if weights[-1] > HEAVIEST:
+            break
+        cost[order] = weights if objective == "fair" else weights[-1] - np.array(weights)
+        traded[order] = True
+    return cost, traded
+
+
+def _search(
+    task: Task, allocation: Allocation, allowed: Bools, placement: Floats | None, first: bool
+) -> Indices:
+    """`first` puts avoid requests and meeting ahead of the placement."""
+    places = allocation.places
+    teams = tuple(Team(place.name, place.smallest, place.largest, place.section) for place in places)
+    allowed = allowed & eligibility(task)[:, [place.project for place in places]]
+    problem, start = replace(task.problem, rules=tuple(task.binding)), Assignment(teams, allocation.team_of)
+    extra = _needs(task, allocation)
+    if not first or placement is None:
+        return polish(problem, start, allowed=allowed, placement=placement, extra=extra).team_of
+    table = padded(placement)
+    extra.append(Criterion("projects", Level.SIZES, lambda batch: batch.placed(table)))
+    return polish(problem, start, allowed=allowed, extra=extra).team_of
+
+
+def _needs(task: Task, allocation: Allocation) -> list[Criterion]:
+    projects = task.catalogue.projects
+    holders = {need.skill: need.holders for project in projects for need in project.needs}
+    if not holders:
+        return []
+    wanted = [
+        {need.skill for need in projects[place.project].needs} - set(place.excused)
+        for place in allocation.places
+    ]
+    needed = bit_sets(np.array([[skill in some for skill in holders] for some in wanted]))
+    lacked = bit_sets(~np.column_stack(list(holders.values())), empty=True)
+
+    def unmet(teams: Batch) -> Array:
+        lacking = teams.fold(np.bitwise_and, lacked)
+        return count_bits(
+            np.array([word & each[teams.team] for word, each in zip(lacking, needed, strict=True)])
+        )
+
+    return [Criterion("needs", Level.RULES, unmet)]
+
+
+def goals_searched(task: Task, allocation: Allocation) -> Allocation:
+    """Teams searched for with avoid requests and meeting first, whatever it costs in projects."""
+    level = task.scale.level[:, [place.project for place in allocation.places]]
+    cost = task.scale.steep(task.problem.settings.objective)
+    found = _search(task, allocation, np.ones(level.shape, bool), cost[level], first=True)
+    return replace(allocation, team_of=found, proven=False)
+
+
+def goals_first(task: Task, allocation: Allocation) -> Allocation:
+    """From the best allocation for projects alone, the best with avoid requests and meeting ahead of it."""
+    objective = task.problem.settings.objective
+    if not any(misses(task, allocation)):
+        return allocation
+    found = [goals_searched(task, allocation)]
+    # With the teams settled, each can still take whichever project suits it.
+    members = Assignment((Team("", 0, 0),) * len(found[0].places), found[0].team_of).members()
+    whole = [Rule("together", tuple(team.tolist())) for team in members]
+    whole.append(Rule("apart", tuple(int(team[0]) for team in members)))
+    exact = spelled_out(task, dict.fromkeys(range(len(task.places)), len(task.students)))
+    small = len(task.students) * len(exact.places) <= MOST_EXACT
+    try:
+        if swapped := solve(replace(task, rules=(*task.rules, *whole)), objective):
+            found.append(replace(swapped, proven=False))
+        if small and (best := solve(exact, objective, _goal_stages, personal=True)):
+            found.insert(0, best)
+    except UndecidedError:
+        pass  # what the search found stands
+    return min(found, key=lambda each: (misses(task, each), task.scale.score(objective, each.project_of)))
+
+
+def _goal_stages(model: Formulation) -> Sequence[Stage]:
+    """Broken avoid requests, then teams that cannot meet. Every place must be a single team."""
+    task, programme = model.task, model.programme
+    room, places = task.problem.classroom, np.arange(len(model.teams))
+    avoids = requests(room.avoids)
+    broken = programme.variables(len(avoids))
+    for pair, flag in zip(avoids, broken, strict=True):
+        seats = np.isin(model.student, pair)
+        programme.constrain(
+            len(places), (model.seat_place[seats], model.seat_option[seats], 1), (places, flag, -1), high=1
+        )
+
+    meetings = Meetings(room, np.arange(len(room.students)), task.problem.settings.meetings)
+    cannot, remote = programme.variables(len(places)), programme.variables(len(places))
+    chosen = programme.variables(len(places) * meetings.free.shape[1]).reshape(len(places), -1)
+    programme.constrain(len(places), (places[:, None], chosen, 1), high=meetings.needed)
+    for day in meetings.days:
+        programme.constrain(len(places), (places[:, None], chosen, day), high=1)
+    rows, at = np.arange(len(model.student)), model.seat_place
+    attends = (rows[:, None], chosen[at], -1 * meetings.free[model.student])
+    seated = (rows, model.seat_option, meetings.needed), (rows, cannot[at], -meetings.needed)
+    programme.constrain(len(rows), *seated, attends, high=0)
+    for mode, sign in ((Mode.IN_PERSON_ONLY, 1), (Mode.REMOTE_ONLY, -1)) if meetings.can_clash else ():
+        seated = (rows, model.seat_option, meetings.modes[model.student] == mode), (rows, cannot[at], -1)
+        programme.constrain(len(rows), *seated, (rows, remote[at], sign), high=sign > 0)
+    return [(broken, 1), (cannot, 1)]

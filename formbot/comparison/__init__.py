@@ -1,0 +1,1 @@
+"""What the teams are compared with: alternatives, and the models of Abbott and Castillo (2026)."""

@@ -1,0 +1,1 @@
+"""What makes teams good: one criterion for each goal or preference."""

@@ -1,0 +1,1 @@
+"""What leaves the workbook: the students' copy and LMS files."""

@@ -1,0 +1,58 @@
+"""Write CSV files, without overwriting any that formbot did not write."""
+
+import csv
+import hashlib
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from formbot.model.errors import FormbotError
+from formbot.workbook import folder
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def publish_csvs(tables: Mapping[Path, Sequence[Sequence[str]]], encoding: str, *, dry_run: bool) -> None:
+    for path, rows in tables.items():
+        ours = (_digest(_as_csv(rows).encode(encoding)), _published(path).get(path.name))
+        with _writing(path):
+            if path.exists() and _digest(path.read_bytes()) not in ours:
+                raise FormbotError(
+                    f"{path} is not a copy as formbot published it, and formbot never overwrites your work.",
+                    "Name a new file, or delete that one.",
+                )
+    for path, rows in () if dry_run else tables.items():
+        digest = _digest(write_csv(path, rows, encoding))
+        folder.note(path.parent, "published", _published(path) | {path.name: digest})
+
+
+def write_csv(path: Path, rows: Sequence[Sequence[str]], encoding: str) -> bytes:
+    data, draft = _as_csv(rows).encode(encoding), path.with_name(f".{path.name}.draft")
+    with _writing(path):
+        draft.write_bytes(data)
+        draft.replace(path)
+    return data
+
+
+def _published(path: Path) -> dict[str, str]:
+    return folder.recall(path.parent, "published") or {}
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FormbotError(f"{path} could not be written: {error.strerror}.", "Name another file.") from error
+
+
+def _as_csv(rows: Sequence[Sequence[str]]) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    text = io.StringIO()
+    csv.writer(text).writerows([f"'{c}" if c.startswith(FORMULA_STARTS) else c for c in row] for row in rows)
+    return text.getvalue()
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

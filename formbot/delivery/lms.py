@@ -1,0 +1,81 @@
+"""Group files for Canvas, Moodle and Blackboard, made from the roster's own ids."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from formbot.delivery.files import FORMULA_STARTS
+from formbot.model.classroom import Student
+from formbot.model.errors import FormbotError, UsageError
+from formbot.model.teams import Assignment
+from formbot.model.words import fold, listed
+
+USERNAME = ("username", "user name", "login", "login id")
+# Each system's id columns, best first, with the roster headers that can fill them.
+ID_COLUMNS: dict[str, dict[str, tuple[str, ...]]] = {
+    "canvas": {
+        "canvas_user_id": ("canvas user id",),
+        "user_id": ("sis user id", "sis id", "user id", "student id", "id"),
+        "login_id": ("sis login id", *USERNAME),
+    },
+    "moodle": {"username": USERNAME},
+    "blackboard": {"User Name": USERNAME},
+}
+COURSE = "COURSE_SHORT_NAME"
+
+
+@dataclass(frozen=True)
+class GroupFiles:
+    tables: dict[Path, list[list[str]]]
+    notices: list[str]
+
+
+def group_files(
+    lms: str, path: Path, students: Sequence[Student], assignment: Assignment, course: str
+) -> GroupFiles:
+    if lms not in ID_COLUMNS:
+        raise UsageError(f'--lms cannot be "{lms}".', f"Choose one of: {', '.join(ID_COLUMNS)}.")
+    candidates = {column: [_id(s, headers) for s in students] for column, headers in ID_COLUMNS[lms].items()}
+    column, ids = max(candidates.items(), key=lambda candidate: sum(map(bool, candidate[1])))
+    if not any(ids):
+        needed = "ID, SIS User ID or SIS Login ID" if lms == "canvas" else "Username"
+        raise FormbotError(
+            f"A {lms.title()} group file needs a roster with the column {needed}.",
+            f"Export the class list from {lms.title()}, and give it to `formbot run --roster`.",
+        )
+    members = [(team, ids[i]) for team, group in enumerate(assignment.members()) for i in group if ids[i]]
+    names = [team.name for team in assignment.teams]
+    notices = []
+    if skipped := [student.shown for student, id in zip(students, ids, strict=True) if not id]:
+        notices.append(f"Skipped, as the roster has no id for them: {listed(skipped, len(skipped))}.")
+    if lms == "canvas":
+        tables = {path: [["group_name", column], *([names[team], id] for team, id in members)]}
+    elif lms == "moodle":
+        tables = {
+            path: [[column, "course1", "group1"], *([id, course or COURSE, names[t]] for t, id in members)]
+        }
+        if not course:
+            notices.append(f"Moodle needs the course's short name in place of {COURSE}: give --course.")
+    else:
+        codes = [f"formbot_{number}" for number in range(1, len(names) + 1)]
+        groups = (
+            [code, team.name, team.project, "Teams", "N"]
+            for code, team in zip(codes, assignment.teams, strict=True)
+        )
+        tables = {
+            path: [["Group Code", "Title", "Description", "Group Set", "Self Enroll"], *groups],
+            path.with_stem(f"{path.stem}-members"): [
+                ["Group Code", column],
+                *([codes[t], id] for t, id in members),
+            ],
+        }
+    return GroupFiles(tables, notices)
+
+
+def _id(student: Student, headers: Sequence[str]) -> str:
+    row = {fold(header): text for header, text in student.roster.items()}
+    # Beside SIS columns, "ID" is Canvas's own number and not the university's.
+    if "id" in row and row.keys() & {"sis user id", "sis login id"}:
+        row["canvas user id"] = row.pop("id")
+    id = next(filter(None, map(row.get, headers)), "")
+    return "" if id.startswith(FORMULA_STARTS) else id

@@ -1,1 +1,0 @@
-"""From tabs to a typed class: questions, answers, identities, settings and rules."""

@@ -1,0 +1,1 @@
+"""What formbot is about: students, classes, teams, rules and settings. Imports nothing else of formbot's."""

@@ -1,0 +1,132 @@
+"""A class as formbot understands it. Arrays have a row per student, in the order of `students`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from typing import Literal
+
+from formbot.model.arrays import Bools, Floats, Indices
+from formbot.model.errors import Finding
+
+
+class Use(StrEnum):
+    """What a question is used for, in the words of the dropdown in Questions."""
+
+    TIMESTAMP = "timestamp"
+    NAME = "name"
+    FIRST_NAME = "first name"
+    LAST_NAME = "last name"
+    EMAIL = "email"
+    ID = "id"
+    SECTION = "section"
+    FREE = "availability (free)"
+    BUSY = "availability (busy)"
+    TIME_ZONE = "time zone"
+    MEETING_MODE = "meeting mode"
+    SKILL = "skill"
+    SIMILAR = "similar"
+    MIX = "mix"
+    BALANCE = "balance"
+    DONT_ISOLATE = "don't isolate"
+    GPA = "GPA"
+    WANTS = "wants to work with"
+    AVOIDS = "wants to avoid"
+    PROJECT_RATING = "project rating"
+    PROJECT_RANK = "project rank"
+    IGNORE = "ignore"
+
+
+class Mode(IntEnum):
+    EITHER = 0
+    IN_PERSON_ONLY = 1
+    REMOTE_ONLY = 2
+
+
+@dataclass(frozen=True)
+class Question:
+    column: int
+    title: str  # the header on one line, made unique; it keys the row in Questions
+    label: str  # short enough for a chart or a sentence: "Scrum"
+    detected: Use
+    use: Use
+    weight: float = 1.0
+    reading: str = ""  # how the answers were read, or why they are unused: "scale 1 to 5"
+
+
+@dataclass(frozen=True)
+class Student:
+    key: str  # unique in the class, and kept from run to run
+    label: str  # the ID column, unique in the class: id as typed, else email, else name, else the response
+    name: str = ""
+    email: str = ""
+    id: str = ""
+    section: str = ""
+    # Every identifier that is this student's alone, normalised and prefixed: "email:a@example.edu".
+    aliases: frozenset[str] = frozenset()
+    place: str = ""  # the cell where the response, or else the roster row, starts
+    answers: tuple[str, ...] = ()  # by column; empty for a student who never answered
+    roster: Mapping[str, str] = field(default_factory=dict)  # the roster's row, by header
+
+    @property
+    def shown(self) -> str:
+        """What to call the student in a sentence."""
+        return self.name or self.label
+
+
+@dataclass(frozen=True, eq=False)
+class Trait:
+    """The answers to one question whose use is skill, similar, mix, balance, don't isolate or GPA.
+
+    A scale has one column, from 0 at the scale's bottom to 1 at its top, so 0.5 is its middle.
+    A choice (one option) or checkboxes (several) have a 0 or 1 column per option.
+    A student who gave no usable answer has a row of NaN.
+    """
+
+    question: Question
+    kind: Literal["scale", "choice", "checkboxes"]
+    values: Floats
+    options: tuple[str, ...]  # a scale's levels from the bottom up, or the columns of `values`
+
+
+@dataclass(frozen=True, eq=False)
+class Availability:
+    """When students are free, on the class's own clock. Unknown students are free throughout."""
+
+    known: Bools
+    free: Bools  # student by slot
+    slots: tuple[tuple[str, str], ...]  # each slot's day and time in the week's order; either may be ""
+    # The answers as asked, on which Jaccard overlap is measured: 7 + 4 where `free` has 7 x 4.
+    asked: Bools
+    asked_labels: tuple[str, ...]
+    # A meeting is a run of slots as long as Settings asks. They are the slots themselves by default.
+    can_attend: Bools  # student by meeting
+    meetings: tuple[str, ...]  # "Tue 3–5 PM"
+    meeting_days: Indices  # several meetings a week must fall on different days
+
+
+@dataclass(frozen=True, eq=False)
+class Wishes:
+    """What students said about projects."""
+
+    kind: Literal["rating", "rank"]
+    projects: tuple[str, ...]
+    values: Floats  # student by project: the rating (high is good) or rank (1 is best); NaN if not given
+
+
+@dataclass(frozen=True, eq=False)
+class Classroom:
+    """Students are in an order that depends neither on the rows' order nor on any GPA."""
+
+    students: tuple[Student, ...]
+    questions: tuple[Question, ...] = ()
+    traits: tuple[Trait, ...] = ()
+    availability: Availability | None = None
+    modes: Indices | None = None  # a Mode per student
+    wants: tuple[tuple[int, int], ...] = ()  # who asked, and for whom
+    avoids: tuple[tuple[int, int], ...] = ()
+    wishes: Wishes | None = None
+    findings: tuple[Finding, ...] = ()
+    absent: tuple[Student, ...] = ()  # excluded, or gone from the roster: known, but not placed
+
+    def traits_for(self, *uses: Use) -> tuple[Trait, ...]:
+        return tuple(trait for trait in self.traits if trait.question.use in uses)

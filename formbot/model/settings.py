@@ -1,0 +1,27 @@
+"""The instructor's choices for a class."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+FOCUSES = ("balanced", "schedule", "style", "skills", "requests", "gpa")
+MODELS = ("formbot", "kmeans", "ward", "hungarian", "gmm", "kropko")
+OBJECTIVES = ("fair", "total", "first-choices")
+
+
+@dataclass(frozen=True)
+class Settings:
+    team_size: tuple[int, int] | None = None  # (4, 4) for "4", (3, 5) for "3-5"; None if not set
+    teams: int | None = None  # in the whole class
+    gpa: bool = True
+    focus: str = "balanced"
+    model: str = "formbot"
+    objective: str = "fair"
+    goals_first: bool = False  # avoid requests and "can meet" outrank the project objective
+    within_sections: bool = True
+    meeting_minutes: int | None = None
+    meetings: int = 1  # a week
+    seed: int = 0
+    deadline: datetime | None = None
+    tab: str = ""
+    publish_to: str = ""
+    action: str = ""

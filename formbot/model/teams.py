@@ -1,0 +1,39 @@
+"""What goes into forming teams, and what comes out."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from formbot.model.arrays import Indices
+from formbot.model.errors import Finding
+
+UNPLACED = -1
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str
+    smallest: int  # the sizes that it was formed for
+    largest: int
+    section: str = ""  # empty where teams may cross sections
+    project: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    teams: tuple[Team, ...]
+    team_of: Indices  # per student, an index into `teams`, or UNPLACED
+    proven: bool = False  # no other assignment is better
+    findings: tuple[Finding, ...] = ()
+
+    def members(self) -> list[Indices]:
+        order = np.argsort(self.team_of, kind="stable")
+        starts = np.searchsorted(self.team_of[order], np.arange(len(self.teams) + 1))
+        return [order[starts[team] : starts[team + 1]] for team in range(len(self.teams))]
+
+
+def team_key(name: str) -> str:
+    """Equal for "Team 3", "team03", "3" and "3.0"."""
+    key = "".join(name.casefold().split())
+    return str(int(number[1])) if (number := re.fullmatch(r"(?:team)?(\d{1,9})(?:\.0+)?", key)) else key

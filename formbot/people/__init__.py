@@ -1,0 +1,1 @@
+"""Who is who: identities, rosters and the matching of names."""

@@ -1,1 +1,0 @@
-"""Capstones: matching students to projects."""

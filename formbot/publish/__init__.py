@@ -1,1 +1,0 @@
-"""Copies of the teams that are safe for students, or ready for an LMS."""

@@ -1,0 +1,1 @@
+"""What a form's questions mean, and what each student answered."""

@@ -1,0 +1,100 @@
+"""A form's questions, each with the use that formbot detected or the instructor chose."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from formbot.model.classroom import Use
+from formbot.model.errors import Finding, Severity, mistake
+from formbot.model.words import counted, listed
+from formbot.questions.detect import detect
+from formbot.questions.detect_traits import SENSITIVE
+from formbot.questions.overrides import Override, read_overrides
+from formbot.questions.scales import Scale, ordered_scale, read_scales
+from formbot.questions.times import Week
+from formbot.text.columns import Column, Guess, read_columns, shorten
+from formbot.text.table import Table
+from formbot.text.vocabulary import GPA
+from formbot.workbook.base import Tab
+
+
+@dataclass(frozen=True)
+class Item:
+    """One question, with all that is known of it before the students are."""
+
+    column: Column
+    guess: Guess
+    override: Override
+    use: Use
+    scale: Scale | None
+
+    @property
+    def is_gpa(self) -> bool:
+        return Use.GPA in (self.guess.use, self.override.use)
+
+
+@dataclass(frozen=True)
+class Form:
+    items: list[Item]
+    week: Week
+    findings: list[Finding]
+    mistakes: list[Finding]  # the instructor's, which stop the run
+
+    def using(self, *uses: Use) -> list[Item]:
+        return [item for item in self.items if item.use in uses and item.override.weight > 0]
+
+
+def read_form(table: Table, questions: Tab | None, projects: Sequence[str], *, gpa: bool) -> Form:
+    columns = read_columns(table)
+    others = [column for column in columns if not GPA.within(column.header)]
+    week = Week(text[:300] for c in others for text in (c.row or c.header, *islice(c.answers, 12)))
+    scales = read_scales(columns)
+    guesses = detect(columns, scales, week, projects)
+    overrides, notes = read_overrides(questions, columns)
+    items = []
+    for column in columns:
+        guess, override = guesses[column.index], overrides.get(column.index, Override())
+        scale = ordered_scale(column, override.options) if override.options else scales.get(column.index)
+        use = override.use or guess.use
+        if not gpa and Use.GPA in (guess.use, use):
+            use = Use.IGNORE
+        items.append(Item(column, guess, override, use, scale))
+    mistakes = [note for note in notes if note.severity is Severity.FIX] + list(_misfits(items))
+    findings = [
+        note for note in notes if note.severity is not Severity.FIX and (gpa or not GPA.within(note.problem))
+    ]
+    return Form(items, week, findings + list(_doubts(items)), mistakes)
+
+
+def _misfits(items: Sequence[Item]) -> Iterator[Finding]:
+    for item in items:
+        column, override = item.column, item.override
+        if item.use is Use.IGNORE or not column.answers:
+            continue
+        if override.options and item.scale and not item.scale.positions:
+            yield mistake(
+                override.options_place,
+                f'None of these options is an answer to "{column.label}".',
+                f"List its answers, such as: {listed([shorten(answer) for answer in column.answers], 5)}.",
+            )
+
+
+def _doubts(items: Sequence[Item]) -> Iterator[Finding]:
+    """One line for all the questions that were left unused for one reason."""
+    groups: dict[Guess, list[Column]] = {}
+    for item in items:
+        if item.override.use is None and (
+            item.guess.doubt or (item.guess is SENSITIVE and item.column.answers)
+        ):
+            groups.setdefault(item.guess, []).append(item.column)
+    for guess, columns in groups.items():
+        titles = listed([f'"{shorten(stem)}"' for stem in dict.fromkeys(column.stem for column in columns)])
+        if guess is SENSITIVE:
+            remedy = f'To leave nobody alone of their kind, choose "{Use.DONT_ISOLATE}" in Questions.'
+            yield Finding(
+                columns[0].place, f"Personal questions: {titles}.", remedy, "Left unused.", Severity.NOTE
+            )
+        else:
+            problem = f"{titles}: {guess.reading}."
+            done = f"Left {counted(len(columns), 'question')} unused."
+            yield Finding(columns[0].place, problem, f"In Questions, {guess.doubt}.", done)

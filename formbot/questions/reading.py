@@ -1,0 +1,207 @@
+"""From a response tab to a Classroom."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+
+from formbot.model.classroom import Availability, Classroom, Question, Trait, Use
+from formbot.model.errors import Finding, FormbotError, NoResponsesError, mistake
+from formbot.model.limits import MAX_STUDENTS
+from formbot.model.rules import RuleRow
+from formbot.model.settings import Settings
+from formbot.model.words import counted, listed
+from formbot.people.enrolment import Enrolment, enrol
+from formbot.people.identity import Record, is_collected, is_filler, read_records
+from formbot.people.matching import gather
+from formbot.people.roster import read_roster
+from formbot.questions.availability import read_availability
+from formbot.questions.form import Form, Item, read_form
+from formbot.questions.requests import read_requests
+from formbot.questions.scales import Scale
+from formbot.questions.slots import read_ticks
+from formbot.questions.traits import option_trait, read_modes, scale_trait
+from formbot.questions.wishes import read_wishes
+from formbot.questions.zones import UNDATED, utc_offset
+from formbot.text.columns import Column, Respondents, shorten
+from formbot.text.table import Table, read_table
+from formbot.workbook.base import Tab
+
+TRAIT_USES = (Use.SKILL, Use.SIMILAR, Use.MIX, Use.BALANCE, Use.DONT_ISOLATE, Use.GPA)
+MOST_ROWS = 2 * MAX_STUDENTS  # some answer twice
+
+
+def read_classroom(
+    responses: Tab,
+    settings: Settings,
+    *,
+    questions: Tab | None = None,
+    roster: Tab | None = None,
+    rules: Sequence[RuleRow] = (),
+    once_enrolled: frozenset[str] = frozenset(),
+    projects: Sequence[str] = (),
+) -> Classroom:
+    """`once_enrolled` holds the aliases of everyone on an earlier roster, and `projects` is only a hint."""
+    table = read_table(responses, ("Timestamp",))
+    if not table.header:
+        raise FormbotError(
+            "There is nothing in it.", "Use the tab or file that holds the responses.", responses.title
+        )
+    if not table.rows:
+        raise _no_responses(responses)
+    _check_size(len(table.rows), MOST_ROWS, responses)
+    form = read_form(table, questions, projects, gpa=settings.gpa)
+    records, strays = _records(table, form)
+    try:
+        enrolled = read_roster(roster) if roster else []
+        _check_size(len(enrolled), MOST_ROWS, roster or responses)
+        collected = any(is_collected(item.column) for item in form.using(Use.EMAIL)[:1])
+        enrolment = enrol(gather(records, enrolled, collected=collected), table, rules, once_enrolled)
+    except FormbotError as error:
+        raise FormbotError([*form.mistakes, *error.findings]) from None
+    if form.mistakes:
+        raise FormbotError(form.mistakes)
+    _check_size(len(enrolment.students), MAX_STUDENTS, responses)
+    today = max((record.time for record in records if record.time), default=UNDATED)
+    room = _read_answers(form, enrolment, Respondents(table, enrolment.rows), settings, projects, today)
+    findings = [*form.findings, *strays, *enrolment.findings, *room.findings]
+    if not (
+        room.traits or room.availability or room.wants or room.avoids or room.wishes or room.modes is not None
+    ):
+        problem = "No question says anything that formbot can form teams on, so the teams are arbitrary."
+        findings.append(mistake(responses.title, problem, "Choose uses in Questions."))
+    return replace(room, findings=tuple(sorted(findings, key=lambda finding: finding.severity)))
+
+
+def _check_size(count: int, most: int, tab: Tab) -> None:
+    if count > most:
+        problem = f"There are {count:,} rows, and formbot takes at most {MAX_STUDENTS:,} students."
+        raise FormbotError(problem, "Split the class into parts.", tab.title)
+
+
+def _records(table: Table, form: Form) -> tuple[list[Record], list[Finding]]:
+    by_use = defaultdict(list)
+    for item in form.items:
+        by_use[item.use].append(item.column)
+    others = [
+        item.column
+        for item in form.items
+        if not item.is_gpa and Use.TIMESTAMP not in (item.use, item.guess.use)
+    ]
+    records = read_records(table, by_use, others)
+    # A note or a total under the table lacks both the time and the identity that responses have.
+    timed = 2 * sum(bool(record.time) for record in records) > len(records)
+    named = 2 * sum(bool(record.name or record.handles) for record in records) > len(records)
+
+    def is_response(record: Record) -> bool:
+        if record.time or record.name or record.handles:
+            return not is_filler(record)
+        return not (timed and named) and bool(record.filled or not by_use[Use.TIMESTAMP])
+
+    kept, strays = [r for r in records if is_response(r)], [r.place for r in records if not is_response(r)]
+    if not kept:
+        raise _no_responses(table.tab)
+    problem = f"These rows do not say when or by whom they were sent: {listed(strays)}."
+    return kept, [
+        Finding(place, problem, "If one is a student, fill in who.", "Skipped them.") for place in strays[:1]
+    ]
+
+
+def _no_responses(tab: Tab) -> NoResponsesError:
+    return NoResponsesError(
+        "There are no responses yet.", "Try again once students have answered.", tab.title
+    )
+
+
+def _read_answers(
+    form: Form,
+    enrolment: Enrolment,
+    who: Respondents,
+    settings: Settings,
+    projects: Sequence[str],
+    today: datetime,
+) -> Classroom:
+    def asked(*uses: Use) -> list[tuple[Column, Use]]:
+        return [(item.column, item.use) for item in form.using(*uses)]
+
+    questions = {item.column.index: _question(item) for item in form.items}
+    traits, findings = [], []
+    for item in form.using(*TRAIT_USES):
+        trait, notes = _trait(item, questions[item.column.index], who, today)
+        questions[item.column.index] = trait.question
+        findings += notes
+        if not np.isnan(trait.values).all():
+            traits.append(trait)
+    availability, notes = _availability(form, who, settings, today)
+    for item in form.using(Use.FREE, Use.BUSY):
+        reading = _describe_times(availability) if availability else "no days or times in the answers"
+        questions[item.column.index] = replace(questions[item.column.index], reading=reading)
+    requests = read_requests(asked(Use.WANTS, Use.AVOIDS), who, enrolment.students, enrolment.absent)
+    ordered = {item.column.index: item.scale for item in form.items if item.override.options and item.scale}
+    wishes, doubts = read_wishes(asked(Use.PROJECT_RATING, Use.PROJECT_RANK), who, ordered, projects)
+    return Classroom(
+        students=enrolment.students,
+        questions=tuple(questions.values()),
+        traits=tuple(traits),
+        availability=availability,
+        modes=next((read_modes(column, who) for column, _ in asked(Use.MEETING_MODE)), None),
+        wants=requests.wants,
+        avoids=requests.avoids,
+        wishes=wishes,
+        findings=(*findings, *notes, *requests.findings, *doubts),
+        absent=enrolment.absent,
+    )
+
+
+def _question(item: Item) -> Question:
+    column, guess = item.column, item.guess
+    reading = guess.reading if item.use is guess.use else ""
+    return Question(
+        column.index, column.title, column.label, guess.use, item.use, item.override.weight, reading
+    )
+
+
+def _trait(item: Item, question: Question, who: Respondents, today: datetime) -> tuple[Trait, list[Finding]]:
+    column, scale = item.column, item.scale
+    if item.guess.reading.startswith("time zones") and not item.override.options:
+        offsets = {a: offset for a in column.answers if (offset := utc_offset(a, today)) is not None}
+        positions = {answer: (offset + 12 * 60) / (26 * 60) for answer, offset in offsets.items()}
+        scale = Scale(positions, ("UTC-12", "UTC+14"), "time zones, from west to east")
+    # To keep nobody alone, "Yes" and "No" are two kinds of student, not two levels.
+    if scale and (item.use is not Use.DONT_ISOLATE or len(set(scale.positions.values())) > 5):
+        trait = scale_trait(replace(question, reading=scale.reading), column, who, scale)
+        expected = (
+            "one of the Options in order in Questions" if item.override.options else "an answer on its scale"
+        )
+        return trait, who.unread(column, column.answers.keys() - scale.positions, expected)
+    trait = option_trait(question, column, who)
+    reading = f"{trait.kind}: {listed([shorten(option, 30) for option in trait.options], 6)}"
+    if item.use is Use.GPA or (item.use is Use.SKILL and trait.kind == "choice"):
+        problem = f'The answers to "{column.label}" have no order that formbot can see.'
+        remedy = "In Questions, list them from the least to the most under Options in order."
+        question = replace(question, reading="unused, as its answers have no order")
+        notes = [Finding(column.place, problem, remedy, "Left it unused.")] if column.answers else []
+        return Trait(question, "scale", np.full((len(who.rows), 1), np.nan), ()), notes
+    return replace(trait, question=replace(question, reading=reading if trait.options else "no answers")), []
+
+
+def _availability(
+    form: Form, who: Respondents, settings: Settings, today: datetime
+) -> tuple[Availability | None, list[Finding]]:
+    items = form.using(Use.FREE, Use.BUSY)
+    ticks = [read_ticks(item.column, form.week, busy=item.use is Use.BUSY) for item in items]
+    offsets: list[int | None] = []
+    findings = []
+    for column in [item.column for item in form.using(Use.TIME_ZONE)][:1]:
+        known = {answer: utc_offset(answer, today) for answer in column.answers}
+        offsets = [known.get(cell) for cell in who.cells(column)]
+        findings = who.unread(column, [a for a in known if known[a] is None], "a time zone such as UTC-5")
+    availability, notes = read_availability(ticks, who, offsets, settings.meeting_minutes)
+    return availability, findings + notes
+
+
+def _describe_times(availability: Availability) -> str:
+    days, times = ({slot[part] for slot in availability.slots} - {""} for part in (0, 1))
+    return ", ".join(counted(len(found), what) for found, what in ((days, "day"), (times, "time")) if found)

@@ -1,0 +1,66 @@
+"""Which tab holds the responses."""
+
+from dataclasses import replace
+
+from formbot.model.errors import FormbotError
+from formbot.text import vocabulary
+from formbot.text.cues import Cue
+from formbot.text.table import HEADER_SEARCH, Table, read_table
+from formbot.text.timestamps import read_timestamps
+from formbot.workbook.base import Snapshot, Tab
+
+_INSTRUCTORS = Cue("""
+    rules, roster, projects, teams, settings, questions, summary, checks, history, risk
+""")
+_FORM_TABS = Cue("""
+    form responses, formularantworten, réponses au formulaire, respuestas de formulario
+    respostas ao formulário, risposte del modulo, formulierreacties, ответы на форму, フォームの回答
+    설문지 응답, 表單回應, 表单回复
+""")
+
+
+def find_responses(snapshot: Snapshot, wanted: str = "") -> Tab:
+    """`wanted` is a tab's title, in any case."""
+    sources = list(snapshot.sources)
+    if wanted := wanted.strip():
+        found = [tab for tab in sources if tab.title == wanted]
+        found = found or [tab for tab in sources if tab.title.strip().casefold() == wanted.casefold()]
+        problem = f'{"Several tabs are" if found else "No tab is"} called "{wanted}".'
+    else:
+        found = sources if len(sources) == 1 else _likeliest(sources)
+        found = [tab for tab in found if not _INSTRUCTORS.equals(tab.title)]
+        problem = "Several tabs could hold the responses." if found else "No tab holds responses."
+    if len(found) == 1:
+        return found[0]
+    titles = ", ".join(f'"{tab.title}"' for tab in found or sources)
+    if not (found or wanted):
+        raise FormbotError(problem, f"Link the form to this spreadsheet, or name a tab with --tab: {titles}.")
+    raise FormbotError(problem, f"Name one of these with --tab: {titles}.")
+
+
+def _likeliest(sources: list[Tab]) -> list[Tab]:
+    tops = [(tab, _top(tab)) for tab in sources if not _INSTRUCTORS.equals(tab.title)]
+    filled = [(tab, top) for tab, top in tops if top.header]
+    forms = [(tab, top) for tab, top in filled if looks_like_responses(tab)]
+    candidates = (
+        forms or [(tab, top) for tab, top in filled if len(list(filter(None, top.header))) > 1] or filled
+    )
+    # A form that was linked again leaves an empty tab behind.
+    return [tab for tab, top in candidates if top.rows] or [tab for tab, _ in candidates]
+
+
+def looks_like_responses(tab: Tab) -> bool:
+    """Whether a form fills the tab, answered or not: a timestamp first, and questions after it."""
+    top = _top(tab)
+    if tab.role or _INSTRUCTORS.equals(tab.title) or len(list(filter(None, top.header))) < 2:
+        return False
+    first = next(index for index, title in enumerate(top.header) if title)
+    stamps = [cell for cell in top.column(first) if cell]
+    dated = 2 * len(read_timestamps(stamps)) >= len(set(stamps))
+    return dated and (vocabulary.TIMESTAMP.equals(top.header[first]) or _FORM_TABS.within(tab.title))
+
+
+def _top(tab: Tab) -> Table:
+    """The start of a tab, which is enough to judge it by, and within the limits however large it is."""
+    rows = (row[:50] for row in tab.rows if any(row))
+    return read_table(replace(tab, rows=[row for row, _ in zip(rows, range(HEADER_SEARCH), strict=False)]))

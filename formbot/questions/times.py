@@ -1,0 +1,282 @@
+"""Days of the week and times of day, as forms in any language write them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from zlib import crc32
+
+from formbot.model.words import fold, plain
+from formbot.questions.levels import level
+from formbot.text.cues import NOT, UNSPACED, Cue
+from formbot.text.options import pieces
+from formbot.text.vocabulary import FIRST_PERSON
+
+DAY = 24 * 60
+DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+LANGUAGES = "de fr es pt it nl sv da nb fi pl cs ro hu tr el ru uk ar he id vi th ja ko zh zh_Hant ca"
+_SHORT_DAYS = {"tues": (1,), "weds": (2,), "thur": (3,), "thurs": (3,), "mwf": (0, 2, 4), "tth": (1, 3)}
+_LETTER_DAYS = {"m": 0, "t": 1, "tu": 1, "w": 2, "th": 3, "r": 3, "f": 4, "sa": 5, "su": 6}
+_LETTER = re.compile("T[HhUu]|S[au]|[MTWRF]")
+_LETTERS_THEN_TIME = re.compile(rf"\b(?:(?:{_LETTER.pattern})/?){{1,7}}(?= \d)")  # "MW 3-5", "T/Th 9am"
+_WEEKEND = Cue("""
+    weekend*, week end*, wochenende*, fin de semana, fines de semana, fim de semana, fins de semana
+    fine settimana, helg*, выходн*, 週末, 周末, 주말
+""")
+_WEEKDAYS = Cue("""
+    weekday*, weeknight*, week day*, werktag*, wochentags, unter der woche, en semaine, entre semana
+    dias úteis, durante a semana, feriali, doordeweeks, vardag*, будн*, 平日, 工作日, 평일
+""")
+_ANY = Cue("""
+    any time, anytime, all day, entire day, whole day, any day, every day, everyday, always, whenever
+    all of the above, flexible, ganztägig, ganzen tag, jederzeit, toute la journée, todo el día, dia todo
+""")
+# Each with the hours that it is taken to mean. A phrase comes before the words that it holds.
+_PERIODS = (
+    (Cue("early morning*, früh morgens, madrugada, 早朝"), 6, 8),
+    (Cue("late morning*"), 10, 12),
+    (Cue("early afternoon*"), 12, 15),
+    (Cue("late afternoon*, fin d'après-midi"), 15, 17),
+    (Cue("late night*, late evening*, overnight, 深夜"), 21, 24),
+    (
+        Cue("""
+    afternoon*, nachmittag*, après-midi*, aprem, tarde, tardes, pomeriggio, middag, namiddag, eftermiddag*
+    ettermiddag, popołudni*, po południu, öğleden sonra, siang, sore, днем, день, 午後, 下午, 오후
+"""),
+        13,
+        17,
+    ),
+    (
+        Cue("""
+    morning*, morgen, morgens, vormittag*, matin*, mañana*, manhã*, mattin*, ochtend*, förmiddag*, formiddag
+    morgon, rano, sabah, pagi, утр*, 午前, 朝, 上午, 早上, 오전, 아침
+"""),
+        8,
+        12,
+    ),
+    (Cue("lunch*, midday, mittag, mittags, midi, mediodía, almoço, pranzo, öğle, 昼, 中午, 점심"), 12, 13),
+    (
+        Cue("""
+    evening*, weeknight*, abend*, soir*, noche*, noite*, sera, serata, avond*, kväll*, aften, kveld, wiecz*
+    akşam, malam, вечер*, 夕方, 晚上, 저녁
+"""),
+        17,
+        21,
+    ),
+    (Cue("night, nights, nacht*, nuit*, notte, natt, noc, gece, ночь*, 夜, 밤"), 21, 24),
+    (Cue("daytime, tagsüber, journée"), 8, 17),
+)
+_CLOCK = r"(\d\d?)(?:[:.h](\d\d)(?::00)?)?\s*(?:([ap])\.? ?m\b\.?|(uhr\b|h\b|u\b|hs\b|時|时|点|시))?"
+_TO = r"\s*(?:[-–—~〜]|to|until|till|bis|a|as|ate|tot|alle|do)\s*"
+_SPAN = re.compile(rf"(?<![\d:.]){_CLOCK}(?:{_TO}{_CLOCK})?(?!\d)")
+_FOUR_DIGITS = re.compile(rf"\b([012]\d)([0-5][05]){_TO}([012]\d)([0-5][05])\b")  # "0900-1100"
+_LOST_DASH = re.compile(r"^(\d\d?(?:[ap]m)?)[ _](\d\d?[ap]m)$")  # "8_10am", from a tidied header
+_DATES = re.compile(
+    r"\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)\b"
+    r"|\b(?:jan|feb|march|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?\b(?![:-])"
+)
+_DURATION = Cue("""
+    hours, hour, hrs, hr, minutes, stunden, heures, horas, ore, times, years, days, 時間, 小时
+""")
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Time:
+    """Minutes from midnight. A time given with no end has `end` equal to `start`."""
+
+    start: int
+    end: int
+    label: str = field(compare=False)
+
+    @classmethod
+    def named(cls, label: str) -> "Time":
+        """A time such as "Period 3", which has a place of its own far off the clock."""
+        number = int(found[0]) if (found := re.search(r"\d{1,3}", label)) else 0
+        start = 2 * ((number + 1 << 32) + crc32(fold(label).encode()))
+        return cls(start, start + 1, label)
+
+    @property
+    def has_hours(self) -> bool:
+        return self.start <= DAY
+
+
+Slot = tuple[int | None, Time | None]
+
+
+@dataclass(frozen=True)
+class When:
+    days: tuple[int, ...] = ()
+    times: tuple[Time, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.days or self.times)
+
+    def slots(self) -> list[Slot]:
+        return [(day, time) for day in self.days or (None,) for time in self.times or (None,)]
+
+
+@cache
+def _day_words(language: str) -> tuple[dict[str, tuple[int, ...]], dict[str, tuple[int, ...]]]:
+    """A language's full and shortened day names, from the Unicode locale data."""
+    from babel import Locale
+
+    days = Locale.parse(language).days["format"]
+    full: dict[str, tuple[int, ...]] = {}
+    for day, name in days["wide"].items():
+        for form in (fold(name), fold(name).removesuffix(" feira"), fold(name).removesuffix("日")):
+            full |= {form: (day,), f"{form}s": (day,)}
+    short: dict[str, tuple[int, ...]] = {
+        fold(name): (day,) for day, name in days["abbreviated"].items() if len(name) > 1 or not name.isascii()
+    }
+    return full, short | (_SHORT_DAYS if language == "en" else {})
+
+
+def _pattern(names: Iterable[str]) -> re.Pattern[str]:
+    def bounded(name: str) -> str:
+        body = name.replace(" ", r"[\s-]")
+        return body if UNSPACED.search(name) and len(name) > 1 else rf"(?<![^\W\d]){body}(?![^\W\d])"
+
+    return re.compile("|".join(map(bounded, sorted(names, key=len, reverse=True))))
+
+
+class Week:
+    """Reads days and times in the language whose day names a form uses most."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        written = " | ".join(texts)
+        text = fold(written)
+        tokens = set(text.split())
+
+        def seen(names: dict[str, tuple[int, ...]]) -> int:
+            def is_seen(name: str) -> bool:
+                return name in tokens or (len(name) > 1 and not name.isascii() and f" {name}" in text)
+
+            return len(
+                {days for name, days in names.items() if is_seen(name) or (" " in name and name in text)}
+            )
+
+        def score(language: str) -> int:
+            full, short = _day_words(language)
+            return max(2 * seen(full), seen(short) if seen(short) > 2 or language == "en" else 0)
+
+        language = "en" if score("en") > 3 else max(["en", *LANGUAGES.split()], key=score)
+        self._full, short = _day_words(language)
+        # Alone, "Sun" is as likely a name.
+        self._days = (short if score(language) > 1 else {}) | self._full
+        self._letters = _LETTER_DAYS if {"m", "w", "f"} <= tokens and tokens & {"th", "r"} else {}
+        # Only in English is there a W, and only there is M sure to be Monday.
+        self._has_letter_runs = any("W" in run for run in _LETTERS_THEN_TIME.findall(written))
+        # Beside "4-6", "6-8" is in the evening; beside "16-18", it is not.
+        is_twelve_hour = re.search(r"\b[45]-[67]\b", written) and not re.search(r"\b1[3-9]-[12]\d", written)
+        self._first_hour = 8 if is_twelve_hour else 6
+        self._any_day, self._full_day = _pattern(self._days), _pattern(self._full)
+        self.when = lru_cache(maxsize=None)(self._when)
+
+    def _when(self, text: str, bare_hours: bool = False) -> When:
+        """The days and times in one option or header. With `bare_hours`, "10-12" is a time."""
+        if len(text) > 400:
+            return When()
+        if (day := self._letters.get(text.lower())) is not None:
+            return When((day,))
+        lower = _DATES.sub(" ", _LOST_DASH.sub(r"\1-\2", plain(text)))
+        # In a sentence, "so" and "sat" are more likely words than days.
+        pattern = self._any_day if len(re.findall(r"[^\W\d]{3,}", lower)) <= 5 else self._full_day
+        days: list[int] = []
+        end = 0
+        for found in pattern.finditer(lower):
+            named = self._days[fold(found[0])]
+            if days and re.fullmatch(_TO + r"|\s*(?:through|thru|au|al)\s*", lower[end : found.start()]):
+                days += [(days[-1] + n) % 7 for n in range(1, (named[0] - days[-1]) % 7)]
+            days += named
+            end = found.end()
+        if not days and self._has_letter_runs and (run := _LETTERS_THEN_TIME.match(text)):
+            days = [_LETTER_DAYS[letter.lower()] for letter in _LETTER.findall(run[0])]
+        rest = pattern.sub(" ", lower)
+        rest = {"am": "morning", "pm": "afternoon"}.get(fold(rest), rest)
+        days = days or [*range(5)] * _WEEKDAYS.within(text) + [5, 6] * _WEEKEND.within(text)
+        times = list(_clock_times(rest, bare_hours or bool(days), self._first_hour))
+        period = next((hours for cue, *hours in _PERIODS if cue.within(rest)), None)
+        if period and (not times or times[0].start == times[0].end):
+            start, stop = period[0] * 60, period[1] * 60
+            name = fold(_WEEKEND.removed_from(_WEEKDAYS.removed_from(re.sub(r"\(.*", "", rest))))
+            label = re.sub(r"\s*\(.*", "", text) if not days and len(text) < 40 else name.rpartition(" ")[2]
+            times = [Time(start, stop, label.capitalize() or span_label(start, stop))]
+        elif period and len(times) == 1 and not days and (named_period := re.match(r"([^\d(]+)\(", text)):
+            times = [Time(times[0].start, times[0].end, named_period[1].strip())]
+        return When(tuple(dict.fromkeys(days)), tuple(times))
+
+    def slots(self, cell: str, bare_hours: bool = False, *, named: bool = False) -> list[Slot] | None:
+        """The slots that an answer lists: (None, None) for "any time". None if it is no such list.
+
+        With `named`, any other option is taken for the name of a time.
+        """
+        found: list[Slot] = []
+        lone_days: list[int] = []  # "Monday, 10-12" is one option
+        last_days: tuple[int, ...] = ()
+        for piece in (options := pieces(cell)):
+            when = self.when(piece, bare_hours or bool(lone_days or last_days))
+            if not when.days and FIRST_PERSON.within(piece) and not FIRST_PERSON.within(options[0]):
+                continue  # typed under "Other": "I work nights"
+            # The T of "T 10-12" is no "n't".
+            if when and NOT.within(_LETTERS_THEN_TIME.sub("", piece)) and " " in piece and "(" not in piece:
+                return None
+            if when.days and not when.times:
+                lone_days += when.days
+            elif when.days:
+                found += [(day, None) for day in lone_days] + when.slots()
+                lone_days, last_days = [], when.days
+            elif when.times:
+                last_days, lone_days = tuple(lone_days) or last_days, []
+                found += When(last_days, when.times).slots()
+            elif _ANY.within(piece) and not NOT.within(piece) and not lone_days:
+                found.append((None, None))
+            elif named and len(piece) < 30 and not NOT.within(piece) and level(piece) is None:
+                found.append((None, Time.named(piece)))
+        return found + [(day, None) for day in lone_days] or None
+
+
+def _clock_times(text: str, bare_hours: bool, first_hour: int) -> Iterator[Time]:
+    if _DURATION.within(text) and ":" not in text:
+        return
+    text = re.sub(r"(?:12 ?)?\bnoon\b", "12pm", re.sub(r"(?:12 ?)?\bmidnight\b", "12am", text))
+    if bare_hours:
+        text = _FOUR_DIGITS.sub(r"\1:\2-\3:\4", text)
+    for found in _SPAN.finditer(text):
+        hour, minute, half, unit, hour2, minute2, half2, unit2 = found.groups()
+        marked = any((minute, half, unit, minute2, half2, unit2))
+        if not (marked or (bare_hours and hour2)) or max(int(hour), int(hour2 or 0)) > 24:
+            continue
+        if max(int(minute or 0), int(minute2 or 0)) > 59 or ("." in found[0] and int(hour) < 7 and not half2):
+            continue
+        start = _minutes(hour, minute, half or half2)
+        if not (half or half2 or unit or unit2 or hour.startswith("0")) and int(hour) < first_hour:
+            start += DAY // 2  # nobody means 2 at night by "2-4"
+        end = _minutes(hour2, minute2, half2) if hour2 else start
+        if hour2 and half2 and not half and start >= end:
+            start = (start + DAY // 2) % DAY  # "11-1 PM"
+        while hour2 and end <= start:
+            end += DAY // 2
+        before = text[: found.start()].split()[-1:]
+        if not hour2 and before in (["after"], ["from"], ["ab"], ["apres"]):
+            end = DAY
+        elif not hour2 and before in (["before"], ["until"], ["vor"], ["avant"]):
+            start = min(start, 8 * 60) - 60 * (start <= 8 * 60)
+        yield Time(start, end, span_label(start, end))
+
+
+def _minutes(hour: str, minute: str | None, half: str | None) -> int:
+    hours = int(hour) % 12 + 12 * (half == "p") if half and int(hour) <= 12 else int(hour)
+    return hours * 60 + int(minute or 0)
+
+
+def span_label(start: int, end: int) -> str:
+    """Such as "3–5 PM"."""
+
+    def clock(minutes: int) -> tuple[str, str]:
+        hour, minute = divmod(minutes % DAY, 60)
+        return f"{hour % 12 or 12}{f':{minute:02}' if minute else ''}", "PM" if hour >= 12 else "AM"
+
+    (first, half), (last, last_half) = clock(start), clock(end)
+    if start == end:
+        return f"{first} {half}"
+    return f"{first}{'' if half == last_half else f' {half}'}–{last} {last_half}"

@@ -1,0 +1,1 @@
+"""Forming and repairing teams: feasibility, annealing and set partitioning, on arrays."""

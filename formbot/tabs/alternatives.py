@@ -1,0 +1,56 @@
+"""The Alternatives tab: a row per student, a column per configuration."""
+
+from textwrap import wrap
+
+from formbot.comparison.alternatives import caveats, choices
+from formbot.model.comparisons import SAMPLE, Comparisons, team_title
+from formbot.model.problem import Problem
+from formbot.model.teams import UNPLACED, Assignment
+from formbot.tabs.layout import BAND, BODY, GREY, HEADER, PIXELS_PER_LETTER, filled, fit_heights, width_for
+from formbot.tabs.scorecard import IN_USE
+from formbot.workbook.page import Cell, Page, Style
+
+NOTE, NOTE_LETTERS = Style(colour=GREY), 70
+
+
+def alternatives_page(problem: Problem, assignment: Assignment, comparisons: Comparisons) -> Page:
+    students, others = problem.classroom.students, choices(problem, assignment, comparisons)
+    order = [int(student) for members in assignment.members() for student in members]
+    in_use = [team_title(team) for team in assignment.teams]
+    columns = {
+        "ID": [students[student].label for student in order],
+        "Name": [students[student].name for student in order],
+        IN_USE: [in_use[team] for team in assignment.team_of[order]],
+    }
+    for choice in others:
+        columns[choice.title] = [
+            "" if team == UNPLACED else choice.names[team] for team in choice.team_of[order]
+        ]
+
+    # The largest class must fit one write to Google, so there a column is not said twice, nor banded.
+    large = len(students) > SAMPLE
+    if large:
+        columns = {t: cells for t, cells in columns.items() if t == IN_USE or cells != columns[IN_USE]}
+
+    page = Page("Alternatives", frozen_rows=1)
+    page.widths = [width_for(cells, least=100, most=400) for cells in columns.values()]
+    page.rows.append([Cell(title, HEADER) for title in columns])
+    for team, row in zip(assignment.team_of[order], zip(*columns.values(), strict=True), strict=True):
+        style = filled(BODY, BAND if team % 2 and not large else None)
+        page.rows.append([Cell(value, style) for value in row])
+
+    # Beside the table, past an empty column, so that the table can be sorted and filtered.
+    notes = [
+        "Each column is another way to split the class. Team numbers mean nothing across columns.",
+        "Metrics scores each one. To adopt one, run its command:",
+        *(f"{choice.title}: {choice.command}" for choice in others),
+    ]
+    notes = [*(notes if others else ()), *caveats(problem, comparisons)] or [
+        "This form gives no alternatives."
+    ]
+    lines = [Cell(line, NOTE) for note in notes for line in wrap(note, NOTE_LETTERS, break_on_hyphens=False)]
+    page.widths += [20, NOTE_LETTERS * PIXELS_PER_LETTER]
+    page.rows += [[Cell()] * len(columns) for _ in range(len(lines) - len(order))]
+    for cells, line in zip(page.rows, [Cell("How to use this tab", HEADER), *lines], strict=False):
+        cells += [Cell(), line]
+    return fit_heights(page)

@@ -1,0 +1,136 @@
+"""The part of Metrics that repeats the Teammate Matcher paper's comparison on this class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, replace
+from operator import attrgetter
+
+import numpy as np
+
+from formbot.comparison import features
+from formbot.comparison.adopting import lacking
+from formbot.comparison.scores import Ruler, Score, average, draws, score
+from formbot.model.arrays import Indices
+from formbot.model.comparisons import MODEL_TITLES, SAMPLE, Comparisons
+from formbot.model.problem import Problem
+from formbot.model.teams import UNPLACED, Assignment
+from formbot.tabs.layout import HINT, LEAD, Report, number
+from formbot.tabs.scorecard import ARROWS, IN_USE, RANDOM, Measure, explain, row_title, scorecard, wide
+from formbot.workbook.page import Cell
+
+DIGITS = 4  # as the paper prints them
+SEPARATION = (
+    ("Silhouette", 1, "from -1 to 1, how much more like their own team students are than like the next one."),
+    ("Davies-Bouldin", -1, "how much each team blurs into the team most like it."),
+    ("Calinski-Harabasz", 1, "how much teams differ from each other, against how much members do."),
+    ("Silhouette by Gower", 1, "the same as the first, counting each question once, not each tick box."),
+)
+
+
+def add_paper(
+    report: Report,
+    problem: Problem,
+    assignment: Assignment,
+    comparisons: Comparisons,
+    plain: Mapping[str, Measure],
+    whole_class: Mapping[str, Score],
+) -> None:
+    room = problem.classroom
+    report.heading("The four models of the Teammate Matcher paper")
+    for name, model in (("K-Means, Ward and Hungarian need", "kmeans"), ("GMM needs", "gmm")):
+        if model not in comparisons.models and (lack := lacking(model, room)):
+            report.say(f"{name} {lack}.", HINT)
+    labels = {
+        MODEL_TITLES[model]: comparisons.labels(kept, room) for model, kept in comparisons.models.items()
+    }
+    covered = np.any([groups != UNPLACED for groups in labels.values()], axis=0)
+    if not covered.any():
+        report.say("They were not run on this class.", HINT)
+        return
+
+    in_use = replace(assignment, team_of=np.where(covered, assignment.team_of, UNPLACED))
+    groupings = {IN_USE: [in_use.team_of], RANDOM: draws(in_use), **{t: [g] for t, g in labels.items()}}
+    rulers = {
+        "Availability and work style": Ruler(features.compatibility(room), np.flatnonzero(covered)),
+        "Skills": Ruler(features.skills(room), np.flatnonzero(covered)),
+    }
+    scores, scored = {}, whole_class if covered.all() else {}
+    for title, some in groupings.items():
+        overall = scored.get(title) or average([score(problem, each) for each in some])
+        scores[title] = replace(overall, spread=rulers["Skills"].spread(*some))
+    measures = _measures(plain)
+    sizes = [size for title in labels for size in (scores[title].smallest, scores[title].largest)]
+    report.say(
+        f"As published, they give groups of {min(sizes):,.0f} to {max(sizes):,.0f} students, and take no "
+        "notice of your rules or of students' requests.",
+        LEAD,
+    )
+    if "can_meet" in plain:
+        meeting = {title: each.can_meet / each.teams for title, each in scores.items()}
+        best = max(labels, key=meeting.__getitem__)
+        figures = (
+            f"{meeting[best]:.0%} of the groups can meet, against {meeting[IN_USE]:.0%} of the teams in use"
+        )
+        report.say(f"At best ({best}), {figures}.", LEAD)
+    report.say(
+        "K-Means, Ward and Hungarian group students with similar availability and work style; GMM groups "
+        "those with similar skills (Abbott and Castillo, 2026).",
+        HINT,
+    )
+    if not room.wishes:
+        report.say(
+            "To adopt one, repaired to meet your sizes and rules: formbot rerun --model NAME, where NAME is "
+            f"one of {', '.join(comparisons.models)}.",
+            HINT,
+        )
+    if len(comparisons.students) > SAMPLE:
+        report.say(
+            f"Sample: every row here is measured on the same {covered.sum():,} students, whole teams drawn "
+            "at random. Requests for students outside the sample cannot be granted.",
+            HINT,
+        )
+    scorecard(report, scores, measures, mark_best=False)
+    for measure in measures:
+        if measure not in plain.values():
+            explain(report, measure.title, measure.meaning, measure.better)
+    _add_separation(report, groupings, rulers)
+
+
+def _measures(plain: Mapping[str, Measure]) -> list[Measure]:
+    measures = [plain[field] for field in ("can_meet", "granted") if field in plain]
+    if "overlap" in plain:
+        measures.append(replace(plain["overlap"], digits=DIGITS))
+    if "skilled" in plain:
+        coverage = "the number of skills in which an average team has someone at or above the middle."
+        variance = (
+            "how much teammates' skill ratings differ (standard deviation). High means mixed teams and low "
+            "means like with like; which is better is your call."
+        )
+        measures += [
+            Measure("Skill coverage", attrgetter("coverage"), 1, coverage, DIGITS),
+            Measure("Skill variance", attrgetter("spread"), 0, variance, DIGITS),
+        ]
+    return measures
+
+
+def _add_separation(
+    report: Report, groupings: Mapping[str, Sequence[Indices]], rulers: Mapping[str, Ruler]
+) -> None:
+    rows: list[list[Cell]] = []
+    for space, ruler in rulers.items():
+        # As in the paper, a model is measured on the answers that it grouped by.
+        titles = [IN_USE, RANDOM, *(["GMM"] if space == "Skills" else ["K-Means", "Ward", "Hungarian"])]
+        for title in filter(groupings.__contains__, titles) if len(ruler.students) else ():
+            figures = [number(value, "0.0000") for value in astuple(ruler.separation(*groupings[title]))]
+            rows.append([row_title(title), *figures, wide(f"{space} ({ruler.points.shape[1]} features)", 4)])
+    if not rows:
+        return
+    report.heading(
+        "How distinct the groups are",
+        "The paper's three clustering metrics reward putting like with like. That is not the same as good "
+        "teams: teams of mixed skills are meant to score poorly. Compare only rows measured on the same "
+        "answers.",
+    )
+    titles = [title + ARROWS[better] for title, better, _ in SEPARATION]
+    report.table(["Grouping", *titles, wide("Measured on", 4, header=True)], rows)
+    for title, better, meaning in SEPARATION:
+        explain(report, title, meaning, better)

@@ -1,0 +1,97 @@
+"""The Rules tab."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from formbot.model.classroom import Student
+from formbot.model.errors import Finding, Severity, mistake
+from formbot.model.rules import Rule, RuleRow
+from formbot.model.words import fold
+from formbot.people.names import Directory
+from formbot.text.table import read_table
+from formbot.workbook.base import Tab
+
+KINDS = ("together", "apart", "pin", "exclude", "same person")
+COLUMNS = ("Rule", "Students", "Value", "Note")
+
+
+def holds_rules(tab: Tab) -> bool:
+    """False for a tab that only shares the title, such as the rules of the course."""
+    table = read_table(tab, expect=COLUMNS)
+    return table.find("Rule") is not None and table.find("Students", "Student") is not None
+
+
+def read_rules(tab: Tab) -> tuple[list[RuleRow], list[Finding]]:
+    """The rows that make sense, and the mistakes in the others."""
+    table = read_table(tab, expect=COLUMNS)
+    kind_at, names_at, value_at = table.find("Rule"), table.find("Students", "Student"), table.find("Value")
+    if kind_at is None or names_at is None:
+        header = f"Start it with the header {', '.join(COLUMNS)}."
+        return [], [mistake(tab.title, "The rules have no header.", header)] if table.header else []
+    rows, mistakes = [], []
+    for index, cells in enumerate(table.rows):
+        if not cells[kind_at] and not cells[names_at]:
+            continue
+        kind = fold(cells[kind_at]).removeprefix("keep ")
+        names = tuple(filter(None, map(str.strip, re.split(r"[;\n]", cells[names_at]))))
+        value, place = "" if value_at is None else cells[value_at], table.place(index, names_at)
+        if kind not in KINDS:
+            problem = f'"{cells[kind_at]}" is not a rule.' if kind else "This row has no rule."
+            mistakes.append(mistake(table.place(index, kind_at), problem, f"Choose: {', '.join(KINDS)}."))
+        elif len(names) < (1 if kind in ("pin", "exclude") else 2):
+            problem = f'"{cells[names_at]}" is too few students for the rule "{kind}".'
+            mistakes.append(mistake(place, problem, "List the students with a semicolon between them."))
+        elif kind == "pin" and not value:
+            mistakes.append(mistake(place, "This pin has no Value.", "Name the team or project there."))
+        else:
+            rows.append(RuleRow(kind, names, value, place))
+    return rows, mistakes
+
+
+def match_rules(
+    rows: Sequence[RuleRow], students: Sequence[Student], gone: Iterable[Student], projects: Sequence[str]
+) -> tuple[list[Rule], list[Finding], list[Finding]]:
+    """The rules, notes on them, and mistakes. A rule that names someone `gone` still binds the others."""
+    rows = [row for row in rows if row.kind in ("together", "apart", "pin") or row.value]
+    if not rows:
+        return [], [], []
+    present, former = Directory(students), Directory(list(gone))
+    by_fold = {fold(project): project for project in projects}
+    rules, notes, mistakes = [], [], []
+    for row in rows:
+        if row.value and row.kind != "pin":
+            problem = f'The rule "{row.kind}" takes no Value, and has "{row.value}".'
+            if present.find(row.value).exact:
+                mistakes.append(mistake(row.place, problem, "List them in Students, after a semicolon."))
+            else:
+                notes.append(
+                    Finding(row.place, problem, "Only a pin chooses the team.", "Ignored the Value.")
+                )
+        if row.kind not in ("together", "apart", "pin"):
+            continue
+        found: list[int] = []
+        for name in row.names:
+            match = present.find(name)
+            if match.exact and match.index in found:
+                mistakes.append(mistake(row.place, f'"{name}" is in this rule twice.', "Correct the name."))
+            elif match.exact and match.index is not None:
+                found.append(match.index)
+            elif former.find(name).exact:
+                done = "The rule was applied to the others in it."
+                notes.append(Finding(row.place, f"{name} is not in the class now.", "", done, Severity.NOTE))
+            else:
+                likely = match.candidates if match.index is None else (match.index,)
+                mistakes.append(_unmatched(row.place, name, [students[index] for index in likely[:4]]))
+        if row.kind == "pin" and found:
+            project = by_fold.get(fold(row.value), "")
+            rules.append(Rule("pin", tuple(found), row.place, "" if project else row.value, project))
+        elif len(found) > 1:
+            rules.append(Rule("apart" if row.kind == "apart" else "together", tuple(found), row.place))
+    return rules, notes, mistakes
+
+
+def _unmatched(place: str, name: str, likely: Sequence[Student]) -> Finding:
+    options = " or ".join(s.label if s.shown == s.label else f"{s.shown} ({s.label})" for s in likely)
+    remedy = "Write the name, email or ID as it stands in Teams."
+    problem = f'"{name}" is not exactly one student of this class.'
+    return mistake(place, problem, f"Did you mean {options}? {remedy}" if likely else remedy)

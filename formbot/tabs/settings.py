@@ -1,0 +1,177 @@
+"""The instructor's choices for a class, and the rows of Settings that hold them."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from typing import Any
+
+from formbot.model.errors import Finding, mistake
+from formbot.model.limits import MAX_STUDENTS
+from formbot.model.settings import FOCUSES, MODELS, OBJECTIVES, Settings
+from formbot.model.words import fold
+from formbot.tabs.layout import BAND, HINT, INPUT, WRAPPED, filled
+from formbot.tabs.shared_table import Heading, Row, SharedTable
+from formbot.text.deadline import read_deadline
+from formbot.text.grid import Grid, read_grid
+from formbot.text.table import is_yes
+from formbot.workbook.base import Tab
+from formbot.workbook.page import Cell, Dropdown, Page, Style
+
+ACTIONS = ("form new teams", "keep these teams", "undo", "new round", "publish")
+
+
+def _yes_or_no(text: str) -> bool:
+    if (answer := is_yes(text)) is None:
+        raise ValueError("Choose yes or no.")
+    return answer
+
+
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        digits = re.fullmatch(r"(\d{1,10})(?:[.,]0{1,2})?", text)
+        if not digits or not least <= int(digits[1]) <= most:
+            raise ValueError(f"Give a whole number from {least:,} to {most:,}.")
+        return int(digits[1])
+
+    return read
+
+
+def _size(text: str) -> tuple[int, int]:
+    sizes = re.fullmatch(r"(\d{1,4})(?:[.,]0{1,2})?(?:\s*(?:[-–—]|to|or)\s*(\d{1,4}))?", text.lower())
+    if not sizes or not 1 <= int(sizes[1]) <= int(sizes[2] or sizes[1]):
+        raise ValueError("Give a size, such as 4, or a range, such as 3 to 5.")
+    return int(sizes[1]), int(sizes[2] or sizes[1])
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str  # the field of Settings
+    title: str
+    help: str
+    read: Callable[[str], Any] = str
+    choices: tuple[str, ...] = ()
+    default: str = ""
+    shapes_teams: bool = True  # a change needs new teams
+
+
+YES_NO = ("yes", "no")
+# fmt: off
+SETTINGS = (
+    Setting("team_size", "Team size", "A size such as 4, or a range such as 3-5. Blank means 4; for "
+            "capstones, 3 if that lets every project run.", _size),
+    Setting("teams", "Number of teams", "Optional: how many teams there are in the whole class.",
+            _whole(1, MAX_STUDENTS)),
+    Setting("gpa", "Use GPA", "If the form asks for it, spread GPAs evenly over the teams.",
+            _yes_or_no, YES_NO, "yes"),
+    Setting("focus", "Focus", "Let one preference dominate the others. Metrics compares them.",
+            choices=FOCUSES, default="balanced"),
+    Setting("within_sections", "Keep within sections", "No lets a team have members from several sections.",
+            _yes_or_no, YES_NO, "yes"),
+    Setting("meeting_minutes", "Minimum meeting length", "In minutes. Blank means that any one time on the "
+            "form is long enough.", _whole(1, 1440)),
+    Setting("meetings", "Meetings a week", "On how many days a week a team must be able to meet.",
+            _whole(1, 7), default="1"),
+    Setting("model", "Model", "formbot's own optimiser, or one of the published methods shown in Metrics.",
+            choices=MODELS, default="formbot"),
+    Setting("objective", "Objective", "For capstones. fair protects the worst-off, total gives the best "
+            "sum, and first-choices gives the most first choices.", choices=OBJECTIVES, default="fair"),
+    Setting("goals_first", "Teams before projects", "For capstones. Yes puts avoid requests and a time to "
+            "meet ahead of project choices.", _yes_or_no, YES_NO, "no"),
+    Setting("seed", "Seed", "The same answers, settings and seed give the same teams. Another seed "
+            "may find others, unless these are proven best.", _whole(0, 2**31 - 1), default="0"),
+    Setting("deadline", "Deadline", "Such as 2027-03-14 17:00, in this spreadsheet's time zone. Teams formed "
+            "before it are a preview.", shapes_teams=False),
+    Setting("tab", "Responses tab", "The tab that holds the answers. Blank lets formbot find it.",
+            shapes_teams=False),
+    Setting("publish_to", "Publish to", "The link to a separate spreadsheet of yours, shared with the bot, "
+            "where students can see their teams.", shapes_teams=False),
+    Setting("action", "Action", "Choose one, and formbot does it once, on its next run.",
+            choices=ACTIONS, shapes_teams=False),
+)
+# fmt: on
+SHAPING = tuple(setting for setting in SETTINGS if setting.shapes_teams)
+STATUS, LAST_RUN = "Status", "Last run"
+HELP = {setting.title: setting.help for setting in SETTINGS} | {
+    STATUS: "Written by formbot.",
+    LAST_RUN: "When formbot last had something to write.",
+}
+COLUMNS = ("Setting", "Value", "Help")
+
+
+def settings_grid(tab: Tab | None) -> Grid:
+    grid = read_grid(tab, {title: title for title in COLUMNS})
+    # With its header deleted, the tab still starts with the settings and their values.
+    return (
+        grid
+        if grid.columns or not grid.lines()
+        else Grid(grid.tab, -1, dict(zip(COLUMNS, range(3), strict=True)))
+    )
+
+
+def setting_lines(grid: Grid) -> dict[str, int]:
+    """The row of each setting that is still there, by title. One whose title is gone is known by its help."""
+    titles = {fold(text): title for title, help in HELP.items() for text in (title, help)}
+    named = ((fold(grid.text(n, "Setting") or grid.text(n, "Help")), n) for n in reversed(grid.lines()))
+    return {titles[name]: line for name, line in named if name in titles}
+
+
+def typed_settings(grid: Grid, stored: Mapping[str, str]) -> dict[str, str]:
+    """Each setting as typed. One whose row is gone keeps its stored value."""
+    lines = setting_lines(grid) if "Value" in grid.columns else {}
+    return {
+        s.name: (grid.text(lines[s.title], "Value") if s.title in lines else stored.get(s.name)) or s.default
+        for s in SETTINGS
+    }
+
+
+def read_settings(
+    typed: Mapping[str, str], local: tzinfo, places: Mapping[str, str] | None = None
+) -> tuple[Settings, list[Finding]]:
+    """The settings, with the default in place of each mistake, and the mistakes."""
+    values, mistakes = {}, []
+    for setting in SETTINGS:
+        if text := typed.get(setting.name, ""):
+            try:
+                values[setting.name] = _read(setting, text, local)
+            except ValueError as remedy:
+                place = (places or {}).get(setting.name, "Settings")
+                problem = f'{setting.title} cannot be "{text}".'
+                mistakes.append(mistake(place, problem, str(remedy)))
+    return Settings(**values), mistakes
+
+
+def _read(setting: Setting, text: str, local: tzinfo) -> Any:
+    if setting.name == "deadline":
+        return read_deadline(text, local)
+    if setting.choices and setting.read is str:
+        for choice in setting.choices:
+            if fold(choice).replace(" ", "") == fold(text).replace(" ", ""):
+                return choice
+        raise ValueError(f"Choose one of: {', '.join(setting.choices)}.")
+    return setting.read(text)
+
+
+HEADINGS = {"Setting": Heading("Setting", 190), "Value": Heading("Value", 320), "Help": Heading("Help", 560)}
+NAME = Style(bold=True)
+# As text, or a spreadsheet would turn a size of 3-5 into a date.
+TYPED = Style(fill=INPUT, number="@", wrap=True)
+
+
+def settings_page(grid: Grid, typed: Mapping[str, str], status: str, last_run: str) -> Page:
+    lines = setting_lines(grid)
+
+    def row(title: str, value: Cell) -> Row:
+        cells = {"Setting": Cell(title, NAME), "Value": value, "Help": Cell(HELP[title], HINT)}
+        return Row(cells, lines.get(title))
+
+    shown = filled(replace(WRAPPED, number="@"), BAND)
+    rows = [row(s.title, Cell(typed[s.name] or None, TYPED)) for s in SETTINGS]
+    rows += [row(STATUS, Cell(status, shown)), row(LAST_RUN, Cell(last_run, shown))]
+    table = SharedTable("Settings", grid, HEADINGS)
+    table.page.dropdowns = [
+        Dropdown(table.strip("Value", range(index, index + 1)), setting.choices)
+        for index, setting in enumerate(SETTINGS)
+        if setting.choices
+    ]
+    return table.fill(rows, [Row({}, line) for line in grid.lines() if line not in lines.values()])

@@ -1,1 +1,0 @@
-"""The optimiser: criteria, search, proof and repair."""

@@ -1,0 +1,66 @@
+"""What the instructor should know about the state of the class, beyond the teams themselves."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from formbot.model.errors import Finding, mistake
+from formbot.model.words import listed
+from formbot.tabs.settings import SHAPING, setting_lines
+from formbot.term.context import RunContext
+from formbot.term.deciding import Decision
+from formbot.term.reading import Inputs
+
+RERUN = 'Run `formbot rerun`, or choose the Action "form new teams" in Settings.'
+GROWTH_WORTH_A_RERUN = 1.25
+
+
+def moment(when: datetime) -> str:
+    return f"{when.day} {when:%B %Y at %H:%M}"
+
+
+def standing(context: RunContext, final: bool) -> str:
+    if final:
+        return "Teams are final."
+    until = moment(deadline) if (deadline := context.deadline_ahead) else ""
+    ends = f"the deadline, {until}" if until else 'you set a deadline, publish, or choose "keep these teams"'
+    return f"Preview: these teams are formed afresh as answers arrive, until {ends}."
+
+
+def notices(context: RunContext, inputs: Inputs, decision: Decision) -> Iterator[str]:
+    """The lines that lead the Summary."""
+    version, size = decision.version, len(inputs.classroom.students)
+    if not decision.state.final:
+        yield standing(context, final=False)
+    if size >= GROWTH_WORTH_A_RERUN * version.formed_for:
+        grown = f"The class has grown from {version.formed_for:,} to {size:,}"
+        yield f"{grown}, so new teams may be better. {RERUN}"
+    yield from decision.notices
+    changed = context.changed_since(version.settings, capstone=inputs.catalogue is not None)
+    waiting = [setting.title for setting in SHAPING if setting.name in changed]
+    if version.questions not in ("", context.question_choices):
+        waiting.append("the Questions tab")
+    if inputs.catalogue and not any(team.project for team in version.teams):
+        waiting.append("the project choices")
+    sections = {student.section for student in inputs.classroom.students} - {""}
+    if inputs.settings.within_sections and len(sections) > 1 and not any(t.section for t in version.teams):
+        waiting.append("the sections")
+    if waiting:
+        yield f"Changed since these teams were formed, and waiting for a rerun: {listed(waiting)}. {RERUN}"
+
+
+def findings(context: RunContext, decision: Decision) -> Iterator[Finding]:
+    grid, lines = context.grid, setting_lines(context.grid)
+    yield from context.refused
+    if context.state.open_to:
+        yield mistake(
+            "Sharing",
+            f"This spreadsheet is open to {context.state.open_to}, who can read every student's answers.",
+            "Under Share, set General access to Restricted. Use publish to show students their teams.",
+        )
+    if decision.state.final and (deadline := context.deadline_ahead):
+        problem = f"These teams are final, so the deadline of {moment(deadline)} will not change them."
+        yield Finding("Settings", problem, f"To go back to a preview until then: {RERUN}")
+    for line in grid.lines():
+        if line not in lines.values() and grid.text(line, "Setting") and grid.text(line, "Value"):
+            problem = f'"{grid.text(line, "Setting")}" is not a setting, or is there twice.'
+            yield Finding(grid.tab.title, problem, "Use the rows above it.", "Ignored the row.")

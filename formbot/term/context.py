@@ -1,0 +1,192 @@
+"""Where a class stands before any teams are formed: its state, its settings, and what is due."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, tzinfo
+from functools import cached_property
+
+from formbot import __version__
+from formbot.model.errors import Finding, FormbotError, UsageError
+from formbot.model.settings import Settings
+from formbot.model.state import State
+from formbot.model.words import listed
+from formbot.questions.responses import find_responses, looks_like_responses
+from formbot.tabs.history import VERSION_ROW, load
+from formbot.tabs.questions import choices, questions_grid
+from formbot.tabs.settings import (
+    SETTINGS,
+    SHAPING,
+    read_settings,
+    setting_lines,
+    settings_grid,
+    typed_settings,
+)
+from formbot.tabs.teams import names_someone, teams_grid
+from formbot.term.input_tabs import ROLES, InputTabs, content, digest, input_tabs
+from formbot.term.request import Command, Request
+from formbot.text.deadline import zone
+from formbot.text.grid import Grid
+from formbot.text.table import is_yes
+from formbot.workbook.base import HISTORY, Snapshot, Tab
+
+COMMANDS: dict[str, Command] = {
+    "form new teams": "rerun",
+    "keep these teams": "keep",
+    "undo": "undo",
+    "new round": "new round",
+    "publish": "publish",
+}
+SIZING = ("team_size", "teams")
+OPTIONS = {s.name: f"--{s.name.replace('_', '-')}" for s in SETTINGS}
+
+
+@dataclass(frozen=True, eq=False)
+class RunContext:
+    snapshot: Snapshot
+    request: Request
+    state: State
+    refused: tuple[Finding, ...] = ()  # why the Action could not be done
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        return zone(self.snapshot.time_zone)
+
+    @cached_property
+    def grid(self) -> Grid:
+        return settings_grid(self.snapshot.marked("Settings"))
+
+    @cached_property
+    def typed(self) -> dict[str, str]:
+        """Settings, with the command's options over them."""
+        options = dict(self.request.options)
+        # Sizes and a number of teams decide each other, so a new one displaces the other.
+        if options.keys() & SIZING:
+            options = dict.fromkeys(SIZING, "") | options
+        return typed_settings(self.grid, self.state.settings) | options
+
+    @cached_property
+    def _read(self) -> tuple[Settings, list[Finding]]:
+        _, wrong = read_settings(self.request.options, self.zone, OPTIONS)
+        if wrong:
+            raise UsageError(wrong)
+        lines = setting_lines(self.grid)
+        places = {s.name: self.grid.place(lines[s.title], "Value") for s in SETTINGS if s.title in lines}
+        return read_settings(self.typed, self.zone, places)
+
+    @property
+    def settings(self) -> Settings:
+        return self._read[0]
+
+    @property
+    def mistakes(self) -> list[Finding]:
+        return self._read[1]
+
+    @cached_property
+    def command(self) -> Command:
+        """A plain run does what the Action cell asks."""
+        asked = self.request.command
+        return COMMANDS.get(self.settings.action, asked) if asked == "run" and not self.refused else asked
+
+    @property
+    def deadline_ahead(self) -> datetime | None:
+        deadline = self.settings.deadline
+        return deadline if deadline and deadline > self.request.now else None
+
+    @property
+    def may_be_final(self) -> bool:
+        """Whether teams that are formed now are final."""
+        return not self.deadline_ahead and (self.settings.deadline is not None or not self.state.waiting)
+
+    @cached_property
+    def responses(self) -> Tab:
+        remembered = (tab for tab in self.snapshot.sources if tab.id and tab.id == self.state.responses_tab)
+        known = None if self.settings.tab else next(remembered, None)
+        try:
+            return known or find_responses(self.snapshot, self.settings.tab)
+        except FormbotError:
+            tops = (cell for tab in self.snapshot.sources for row in tab.rows[:1] for cell in row[:1])
+            if VERSION_ROW not in tops or any(map(looks_like_responses, self.snapshot.sources)):
+                raise
+            raise FormbotError(
+                f"{self.snapshot.title} holds the tabs that formbot wrote, and not the answers.",
+                "Name the file of responses instead: your edits in this workbook are then taken in.",
+            ) from None
+
+    @cached_property
+    def tabs(self) -> InputTabs:
+        return input_tabs(self.snapshot, self.responses, self.request.imports, self.state.imports)
+
+    @cached_property
+    def question_choices(self) -> str:
+        return digest(choices(questions_grid(self.snapshot.marked("Questions"))))
+
+    def fingerprint(self) -> str:
+        """Changes whenever a run would have something to write; sorting Teams does not count."""
+        teams = teams_grid(self.snapshot.marked("Teams"), self.state)
+        rows = sorted(
+            [
+                bool(is_yes(teams.text(line, c))) if c == "Pinned" else teams.text(line, c)
+                for c in sorted(teams.columns)
+            ]
+            for line in teams.lines()
+            if names_someone(teams, line)
+        )
+        try:
+            inputs = [
+                content(tab)
+                for tab in (self.responses, *self.tabs.rules, self.tabs.roster, self.tabs.projects)
+            ]
+        except FormbotError:
+            inputs = [
+                content(tab)
+                for tab in (*self.snapshot.sources, *map(self.snapshot.marked, ("Roster", "Projects")))
+            ]
+        # Damage is news too, so that it is mended or explained at once.
+        grids = (teams, self.grid, questions_grid(self.snapshot.marked("Questions")))
+        inputs += [digest([grid.header_line < 0, sorted(grid.columns)]) for grid in grids]
+        inputs.append(digest(sorted(self.grid.text(line, "Setting") for line in self.grid.lines())))
+        inputs.append(content(self.snapshot.marked("Rules")))
+        due = not self.state.final and self.may_be_final
+        marked = sorted(
+            tab.role or "" for tab in self.snapshot.tabs if tab.role in ROLES and tab.role != HISTORY
+        )
+        return digest(
+            [__version__, inputs, self.typed, self.question_choices, rows, marked, due, self.state.open_to]
+        )
+
+    def settings_of(self, shaping: dict[str, str]) -> Settings:
+        """Today's settings, but for those that shaped some earlier teams."""
+        return read_settings(self.typed | shaping, self.zone)[0]
+
+    def changed_since(self, shaping: dict[str, str], *, capstone: bool) -> list[str]:
+        """The settings that differ from those, by name."""
+
+        def plain(settings: Settings) -> Settings:
+            unset = settings.team_size is None and settings.teams is None and not capstone
+            return replace(settings, team_size=(4, 4)) if unset else settings
+
+        now, then = plain(self.settings), plain(self.settings_of(shaping))
+        return [s.name for s in SHAPING if getattr(now, s.name) != getattr(then, s.name)]
+
+    def refuse_new_options(self, changed: list[str]) -> None:
+        if given := [OPTIONS[name] for name in changed if name in self.request.options]:
+            raise UsageError(
+                f"These teams were formed with another {listed(given)}, and run never reshuffles teams.",
+                "To form new teams, give the same options to `formbot rerun`.",
+            )
+
+    def undone(self) -> "RunContext":
+        """With the settings that the last step changed put back. Any that wait for a rerun still wait."""
+        now, then = self.state.current.settings if self.state.current else {}, self.state.earlier[-1].settings
+        options = {name: text for name, text in then.items() if text != now.get(name)}
+        if options.keys() & SIZING:
+            options |= {name: then[name] for name in SIZING}
+        return replace(self, request=replace(self.request, options={**self.request.options, **options}))
+
+    def shaping(self) -> dict[str, str]:
+        return {setting.name: self.typed[setting.name] for setting in SHAPING}
+
+
+def assess(snapshot: Snapshot, request: Request, open_to: str | None = None) -> RunContext:
+    """`open_to` is None if the sharing could not be read, which is no reason to think it changed."""
+    state = load(snapshot.marked(HISTORY))
+    return RunContext(snapshot, request, state if open_to is None else replace(state, open_to=open_to))

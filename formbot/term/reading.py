@@ -1,0 +1,85 @@
+"""Read the class, its rules and the instructor's edits, and report every mistake together."""
+
+from dataclasses import dataclass, replace
+
+from formbot.model.classroom import Classroom
+from formbot.model.errors import Finding, FormbotError, NoResponsesError, Severity
+from formbot.model.projects import Catalogue
+from formbot.model.rules import Rule
+from formbot.model.settings import Settings
+from formbot.model.state import State
+from formbot.questions.reading import read_classroom
+from formbot.tabs.projects import project_names, read_catalogue
+from formbot.tabs.rules import match_rules, read_rules
+from formbot.tabs.teams import TeamsRows, read_rows, surviving_columns, teams_grid
+from formbot.term.context import RunContext
+from formbot.term.edits import corrections
+from formbot.term.recognition import as_student, by_label, with_corrections, with_keys
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    classroom: Classroom
+    settings: Settings
+    rules: list[Rule]
+    catalogue: Catalogue | None
+    rows: TeamsRows
+    state: State  # knowing everyone in this class
+    findings: list[Finding]
+    former: tuple[str, ...] = ()  # the places of the rules that name someone who has left
+
+    @property
+    def projects(self) -> list[str]:
+        return [project.name for project in self.catalogue.projects] if self.catalogue else []
+
+    @property
+    def is_other_class(self) -> bool:
+        """Whether most of those in the stored teams are unknown here, as in a copy for next term."""
+        placed = self.state.current.team_of if self.state.current else {}
+        known = sum(s.key in placed for s in (*self.classroom.students, *self.classroom.absent))
+        return 2 * known < len(placed)
+
+
+def read_inputs(context: RunContext, settings: Settings) -> Inputs:
+    state, snapshot, tabs = context.state, context.snapshot, context.tabs
+    mistakes, typed_rules = list(context.mistakes), []
+    for tab in tabs.rules:
+        found, wrong = read_rules(tab)
+        typed_rules += found
+        mistakes += wrong
+    try:
+        classroom = read_classroom(
+            context.responses,
+            settings,
+            questions=snapshot.marked("Questions"),
+            roster=tabs.roster,
+            rules=by_label(typed_rules, state.people),
+            once_enrolled=frozenset(state.enrolled),
+            projects=project_names(tabs.projects),
+        )
+        classroom = with_keys(classroom, state)
+        teams = snapshot.marked("Teams")
+        state = replace(state, columns=state.columns or surviving_columns(teams, classroom))
+        rows = read_rows(teams_grid(teams, state), state.people, classroom.students, state.current)
+        classroom, people = with_corrections(classroom, state.people, corrections(rows, state.people))
+        catalogue = read_catalogue(tabs.projects, classroom) if classroom.wishes else None
+    except FormbotError as error:
+        if not mistakes:
+            raise
+        others = () if isinstance(error, NoResponsesError) else error.findings
+        raise FormbotError([*mistakes, *others]) from error
+
+    here = {student.key for student in (*classroom.students, *classroom.absent)}
+    gone = [
+        *classroom.absent,
+        *(as_student(key, person) for key, person in people.items() if key not in here),
+    ]
+    enrolled = {*state.enrolled, *(alias for s in classroom.students if s.roster for alias in s.aliases)}
+    state = replace(state, people=people, enrolled=sorted(enrolled), imports=tabs.imports)
+    findings = [*tabs.findings, *classroom.findings, *(catalogue.findings if catalogue else ())]
+    inputs = Inputs(classroom, settings, [], catalogue, rows, state, findings)
+    rules, notes, wrong = match_rules(typed_rules, classroom.students, gone, inputs.projects)
+    if mistakes or wrong:
+        raise FormbotError([*mistakes, *wrong])
+    former = tuple(dict.fromkeys(note.place for note in notes if note.severity is Severity.NOTE))
+    return replace(inputs, rules=rules, findings=findings + notes, former=former)

@@ -1,0 +1,44 @@
+"""What a run is asked to do, and what it reports."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal
+from uuid import uuid4
+
+from formbot.model.errors import Finding
+from formbot.workbook.base import Tab
+
+# "keep" makes a preview final; "publish" does too, and is followed by the copy for students.
+Command = Literal["run", "rerun", "new round", "undo", "keep", "publish"]
+
+
+@dataclass(frozen=True)
+class Request:
+    command: Command = "run"
+    options: Mapping[str, str] = field(default_factory=dict)  # as typed, by field of Settings
+    imports: Mapping[str, Tab] = field(default_factory=dict)  # files, by the tab that they fill
+    dry_run: bool = False
+    with_tabs: bool = True  # False for the teams alone, without the cost of the comparisons
+    # As the service: set up a sheet that has no responses yet, and work out nothing for an unchanged one.
+    unattended: bool = False
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    id: str = field(default_factory=lambda: uuid4().hex[:12])
+    progress: Callable[[str], None] = lambda step: None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Literal["formed", "updated", "restored", "unchanged", "waiting", "stopped"]
+    final: bool = False
+    deadline: datetime | None = None  # when a preview will become final
+    title: str = ""
+    notices: tuple[str, ...] = ()
+    headlines: tuple[str, ...] = ()
+    rows: tuple[dict[str, Any], ...] = ()  # as in Teams
+    metrics: Mapping[str, Any] = field(default_factory=dict)
+    moves: tuple[dict[str, str], ...] = ()  # made by this run
+    findings: tuple[Finding, ...] = ()
+    tabs: tuple[str, ...] = ()  # written, or in a dry run to be written
+    link: str = ""
+    published: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Cells as people type them: tables, numbers, dates, lists and words."""
