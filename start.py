@@ -2,7 +2,7 @@
 
 python start.py demo    any formbot command
 python start.py test    the tests
-python start.py lint    ruff and mypy
+python start.py lint    ruff, mypy and the layers of imports
 """
 
 import hashlib
@@ -17,7 +17,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CHECKS = {
     "test": [["pytest", "-n", "auto"]],
-    "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
+    "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
 }
 
 
@@ -34,7 +34,10 @@ def install(extras):
 
 
 def call(arguments, folder=None):
-    if code := subprocess.call([PYTHON, "-m", *arguments], cwd=folder):
+    tool, *options = arguments
+    # import-linter has a command, and no module to run.
+    start = [PYTHON.with_name(tool)] if tool == "lint-imports" else [PYTHON, "-m", tool]
+    if code := subprocess.call([*start, *options], cwd=folder):
         sys.exit(code)
 
 

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formbot.criteria.batch import Batch, Level
-from formbot.criteria.facts import random_teams
-from formbot.criteria.relations import Relations
+from formbot.criteria.batch import Batch
+from formbot.criteria.cohort import Cohort
+from formbot.criteria.criterion import Level
+from formbot.criteria.evaluation import random_teams
 from formbot.model.arrays import Floats, Indices
 from formbot.model.problem import Problem
 from formbot.model.teams import Assignment
 from formbot.solver.annealing import Objective
-from formbot.solver.improving import criteria
+from formbot.solver.improving import objective_of
 from formbot.solver.milp import Model
 from formbot.solver.planning import plan
 
@@ -49,12 +50,12 @@ class Relaxation:
         self.subproblem = subproblem = section.subproblem
         self.count, self.size = subproblem.count, int(subproblem.largest[0])
         assert self.count == self.size * subproblem.teams
-        self.objective = Objective(criteria(problem, subproblem, Relations(subproblem, problem)))
+        self.objective = objective_of(Cohort(problem, subproblem))
         *self.reached, self.found = self.objective.score(subproblem, subproblem.seats(team_of))
         met = {
             level for level, misses in zip(self.objective.levels, self.reached, strict=False) if not misses
         }
-        self.lasting = Objective([each for each in self.objective.criteria if each.level in met & {*LASTING}])
+        self.lasting = Objective([each for each in self.objective.terms if each.level in met & {*LASTING}])
         self.model = Model(presolve="off", simplex_strategy=4)
         self.model.constrain(self.count, low=1, high=1)
         self.model.constrain(len(self.reached), high=self.reached)

@@ -71,7 +71,7 @@ def against_kropko(draws):
             his = name == "kropko"
             project_of = kropko.match(ratings, seed) if his else best_allocation(task, name)[1].project_of
             unhappy = (ratings[np.arange(len(ratings)), project_of] <= 2).sum()
-            found.append((kropko.evaluate(task.scale, project_of).gain, unhappy))
+            found.append((kropko.project_means(task.scale, project_of).gain, unhappy))
     return {name: np.mean(found, axis=0) for name, found in results.items()}
 
 

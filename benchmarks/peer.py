@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.classes import make_class
-from formbot.criteria.batch import Array, Batch, Criterion, Level, padded
+from formbot.criteria.batch import Array, Batch, padded
+from formbot.criteria.criterion import Cost, Level
 from formbot.model.classroom import Classroom
 from formbot.model.problem import Problem
 from formbot.model.settings import Settings
@@ -46,7 +47,7 @@ def make_roster(count: int, seed: int) -> Roster:
     }
 
 
-def criterion(answers: list[Any], kind: str, weight: int) -> Criterion:
+def criterion(answers: list[Any], kind: str, weight: int) -> Cost:
     """One of team-formation's four kinds of cost."""
     has = np.array(
         [[value in np.atleast_1d(each) for value in np.unique(np.hstack(answers))] for each in answers]
@@ -63,12 +64,12 @@ def criterion(answers: list[Any], kind: str, weight: int) -> Criterion:
             return (teams.total(counts) - 1).clip(0).sum(0)
         return teams.fold(np.maximum, numbers) - teams.fold(np.minimum, numbers)
 
-    return Criterion(kind, Level.PREFERENCES, lambda teams: weight * cost(teams))
+    return Cost(Level.PREFERENCES, lambda teams: weight * cost(teams))
 
 
-def cost_of(criteria: list[Criterion], team_of: Array) -> int:
+def cost_of(criteria: list[Cost], team_of: Array) -> int:
     teams = Batch(np.argsort(team_of).reshape(-1, SIZE).T, empty=len(team_of))
-    return int(sum(each.cost(teams).sum() for each in criteria))
+    return int(sum(each.of_teams(teams).sum() for each in criteria))
 
 
 def run_peer(python: str, roster: Roster) -> dict[str, Any]:

@@ -8,7 +8,9 @@ import numpy as np
 
 from benchmarks.bound import measure
 from benchmarks.classes import ORDINARY, Shape, availability, make_class, planted_rules
-from formbot.criteria.facts import describe
+from formbot.criteria.avoid import AvoidRequests
+from formbot.criteria.evaluation import evaluate
+from formbot.criteria.meeting import CanMeet
 from formbot.model.problem import Problem
 from formbot.model.settings import Settings
 from formbot.model.teams import Assignment
@@ -35,6 +37,10 @@ GAP_CASES = [
     ("ordinary", 120, 2, 5),
     ("ordinary", 120, 3, 5),
 ]
+
+
+def serious_misses(problem: Problem, found: Assignment) -> int:
+    return sum(map(evaluate(problem, found).total_misses, (AvoidRequests, CanMeet)))
 
 
 def timed(problem: Problem) -> tuple[Assignment, float]:
@@ -77,9 +83,7 @@ def gaps(cases: list[tuple[str, int, int, int]]) -> None:
             found, took = timed(problem)
             found_gaps.append(measure(problem, found).gap)
             seconds.append(took)
-            misses += sum(
-                len(facts.avoided) + (not facts.can_meet) for facts in describe(problem, found.team_of)
-            )
+            misses += serious_misses(problem, found)
         mean, worst = f"{np.mean(found_gaps):.1%}", f"{max(found_gaps):.1%}"
         row(name, count, size, len(seconds), mean, worst, misses, f"{np.mean(seconds):.2f}")
 
@@ -105,7 +109,7 @@ def planted() -> None:
         for size, seed in product((2, 4, 5, 6, 8), SEEDS):
             problem = planted_class(count // size * size, size, seed)
             found, took = timed(problem)
-            met += all(facts.can_meet and not facts.avoided for facts in describe(problem, found.team_of))
+            met += not serious_misses(problem, found)
             seconds.append(took)
         row(count, f"{met} of {len(seconds)}", f"{np.median(seconds):.2f}", f"{max(seconds):.1f}")
 
@@ -117,19 +121,10 @@ def large() -> None:
     for count, sections in (1_000, 1), (5_000, 1), (5_000, 100), (10_000, 1):
         problem = Problem(make_class(count, SEEDS[0], Shape(sections=sections)), Settings())
         found, took = timed(problem)
-        facts = describe(problem, found.team_of)
-        meet = f"{sum(each.can_meet for each in facts):,} of {len(facts):,}"
-        granted = sum(each.askers_granted for each in facts) / len(
-            {asker for asker, _ in problem.classroom.wants}
-        )
-        row(
-            f"{count:,}",
-            sections,
-            meet,
-            sum(len(each.avoided) for each in facts),
-            f"{granted:.0%}",
-            f"{took:.1f}",
-        )
+        figures = evaluate(problem, found).figures
+        meet = f"{figures['teams_that_can_meet']:,} of {figures['teams']:,}"
+        granted = figures["askers_granted"] / len({asker for asker, _ in problem.classroom.wants})
+        row(f"{count:,}", sections, meet, figures["avoid_requests_broken"], f"{granted:.0%}", f"{took:.1f}")
 
 
 def main() -> None:

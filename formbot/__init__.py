@@ -8,7 +8,7 @@ from formbot.model.errors import FormbotError
 if TYPE_CHECKING:
     from formbot.api import form_teams, run
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["FormbotError", "form_teams", "run"]
 
 

@@ -1,24 +1,28 @@
 """formbot from Python. The commands call `run`; `form_teams` does the same work on data frames."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from formbot.comparison.figures import require_matplotlib, save_figures
-from formbot.delivery.sending import Publisher
+from formbot.criteria.criterion import Criterion
+from formbot.delivery.planning import Publication
+from formbot.delivery.sending import Courier
 from formbot.model.errors import UsageError
 from formbot.model.words import listed
 from formbot.tabs.settings import SETTINGS
 from formbot.term import running
-from formbot.term.context import assess
+from formbot.term.context import read_context
 from formbot.term.planning import Plan, plan
 from formbot.term.reading import Inputs
 from formbot.term.request import Command, Outcome, Request
+from formbot.workbook import folder
 from formbot.workbook.base import Snapshot, Tab, Workbook
 from formbot.workbook.files import cell_text, read_file
-from formbot.workbook.opening import google_id, open_workbook
+from formbot.workbook.google.address import google_id
+from formbot.workbook.opening import open_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +44,7 @@ def form_teams(
     rules: "pd.DataFrame | None" = None,
     projects: "pd.DataFrame | None" = None,
     questions: "pd.DataFrame | None" = None,
+    criteria: Sequence[type[Criterion]] = (),
     **settings: object,
 ) -> Result:
     """Form teams, reading and writing nothing. Each frame has the columns of the tab of its name."""
@@ -48,7 +53,8 @@ def form_teams(
     frames = {"Roster": roster, "Rules": rules, "Projects": projects, "Questions": questions}
     tabs = tuple(_as_tab(role, frame, role) for role, frame in frames.items() if frame is not None)
     snapshot = Snapshot("Responses", tabs, (_as_tab("Responses", responses),))
-    outcome = plan(assess(snapshot, Request(options=_options(settings), with_tabs=False))).outcome
+    request = Request(options=_options(settings), criteria=tuple(criteria), with_tabs=False)
+    outcome = plan(read_context(snapshot, request)).outcome
     checks = [finding.as_dict() for finding in outcome.findings]
     columns = ["severity", "place", "problem", "done", "remedy"]
     return Result(pd.DataFrame(list(outcome.rows)), outcome.metrics, pd.DataFrame(checks, columns=columns))
@@ -79,9 +85,12 @@ def run(
     if to and google_id(str(to)):
         settings["publish_to"] = to
     imports = read_imports(Roster=roster, Rules=rules, Projects=projects)
-    request = Request(command, _options(settings), imports, dry_run, progress=progress)
-    publish = Publisher(workbook, partial(open_workbook, credentials=key), str(to or ""), lms, course)
-    done = running.run(workbook, request, publish, partial(_vet, str(source), workbook, named=bool(out)))
+    publication = Publication(str(to or ""), lms, course)
+    request = Request(command, _options(settings), imports, publication, dry_run=dry_run, progress=progress)
+    # Noted first, so that the next run from here may finish a delivery that this one cannot.
+    named = publication.destinations if dry_run else folder.destinations(*publication.destinations)
+    courier = Courier(workbook, partial(open_workbook, credentials=key), named)
+    done = running.run(workbook, request, courier, partial(_vet, workbook, named=bool(out)))
     if figures and not dry_run:
         return replace(done.outcome, notices=(*done.outcome.notices, _draw(done, Path(figures))))
     return done.outcome
@@ -119,15 +128,13 @@ def _as_tab(title: str, frame: "pd.DataFrame", role: str | None = None) -> Tab:
     return Tab(title, [[cell_text(value) for value in row] for row in (frame.columns, *cells)], role)
 
 
-def _vet(source: str, workbook: Workbook, inputs: Inputs, *, named: bool) -> None:
-    if not google_id(source):
+def _vet(workbook: Workbook, inputs: Inputs, *, named: bool) -> None:
+    if "://" not in workbook.link:
         from formbot.term.companions import check_companion
-        from formbot.workbook.local import LocalWorkbook
 
-        assert isinstance(workbook, LocalWorkbook)
-        check_companion(workbook, inputs, named=named)
+        check_companion(Path(workbook.link), inputs, named=named)
 
 
-def _draw(done: Plan, folder: Path) -> str:
-    drawn = save_figures(done.decision.problem, done.decision.assignment, folder) if done.decision else []
+def _draw(done: Plan, to: Path) -> str:
+    drawn = save_figures(done.evaluation.problem, done.evaluation.assignment, to) if done.evaluation else []
     return f"Drew {listed([str(path) for path in drawn])}." if drawn else "These answers allow no figures."

@@ -7,11 +7,13 @@ from formbot.model.errors import Finding, FormbotError
 from formbot.risk.assessment import Assessment, Request, assess
 from formbot.risk.columns import match
 from formbot.risk.gradebook import Gradebook, read_gradebook
+from formbot.tabs.listing import OWNERS
 from formbot.tabs.risk_model import WARNING, risk_pages
 from formbot.workbook.base import Snapshot, Tab, Workbook, is_students_copy
 from formbot.workbook.files import read_file
+from formbot.workbook.google.address import google_id
 from formbot.workbook.local import LocalWorkbook
-from formbot.workbook.opening import commit, google_id, open_workbook
+from formbot.workbook.opening import commit, open_workbook
 from formbot.workbook.page import Page
 
 
@@ -50,12 +52,12 @@ def warn(
         _check_private(workbook, seen)  # last, so that sharing has the least time to change before the write
         return risk_pages(assessment, seen), assessment
 
-    return commit(workbook, plan, dry_run=dry_run), workbook.link
+    return commit(workbook, OWNERS, plan, dry_run=dry_run), workbook.link
 
 
 def _read(source: str, credentials: Path | None, beside: Sequence[Tab] = ()) -> Sequence[Tab]:
     if google_id(source):
-        return open_workbook(source, credentials=credentials).read().sources
+        return open_workbook(source, credentials=credentials).read(OWNERS).sources
     if len(beside) > 1 and not Path(source).exists():
         raise FormbotError(f'There is no file or tab "{source}".', f"The tabs are {_titles(beside)}.")
     return read_file(Path(source))

@@ -8,6 +8,8 @@ from hypothesis import settings
 from tests.fake_google.fixtures import google, google_server  # noqa: F401
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# As in pyproject.toml, for the commands that tests run in processes of their own.
+os.environ["PYTHONWARNINGS"] = "error:The comparisons could not be worked out"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

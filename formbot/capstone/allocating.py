@@ -1,50 +1,40 @@
 """Teams and their projects, afresh or with as little change as possible."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import count
+from dataclasses import replace
 
 import numpy as np
 
 from formbot.capstone import kropko, teaming
 from formbot.capstone.breaches import breaches
-from formbot.capstone.conflicts import conflict_error, undecided_error
+from formbot.capstone.conflicts import limits_error
 from formbot.capstone.kropko import KROPKO_SIZE
-from formbot.capstone.repair import keep
-from formbot.capstone.solving import Allocation, UndecidedError, solve
+from formbot.capstone.solving import Allocation, solve
 from formbot.capstone.task import Place, Task, fresh_task
 from formbot.model.arrays import Indices
-from formbot.model.classroom import Classroom
-from formbot.model.errors import Finding, FormbotError, Severity, mistake
+from formbot.model.errors import Finding, FormbotError, Severity
 from formbot.model.problem import Problem
 from formbot.model.projects import Catalogue
-from formbot.model.rules import Rule
-from formbot.model.settings import Settings
 from formbot.model.teams import Assignment, Team, team_key
 from formbot.model.words import counted, listed
-
-__all__ = ["form", "keep"]
-
-
-@dataclass(frozen=True, eq=False)
-class Matched(Assignment):
-    # No allocation does better on the project objective. `proven` says more: nor on the team goals.
-    optimal: bool = False
-
-
-def is_optimal(assignment: Assignment) -> bool:
-    return assignment.optimal if isinstance(assignment, Matched) else assignment.proven
+from formbot.solver.conflicts import undecided_error
+from formbot.solver.feasibility import UndecidedError
+from formbot.solver.names import check_pins, team_names
 
 
 def form(problem: Problem, catalogue: Catalogue) -> Assignment:
     """Rules first, then the project objective, then the team goals and preferences."""
-    _check_pins(problem, catalogue)
+    numbered = [rule.team for rule in problem.rules if team_key(rule.team).isdecimal()]
+    named = ["Team 1", *numbered, *(name for _, name in problem.renamed)]
+    check_pins(problem.rules, named, [project.name for project in catalogue.projects])
     settings = problem.settings
     if settings.model == "kropko":
         return _by_kropko(fresh_task(problem, catalogue))
-    plain = replace(settings, gpa=False, focus="balanced")
-    task, allocation = _by_projects(problem.classroom, plain, problem.rules, catalogue)
+    # GPA and the focus can only break ties, so the alternatives share this allocation.
+    task, allocation = problem.once(
+        (catalogue, problem.rules, replace(settings, gpa=False, focus="balanced")),
+        lambda: best_allocation(fresh_task(problem, catalogue), settings.objective),
+    )
     task = replace(task, problem=problem)
     findings = list(_uneven(task, allocation))
     if settings.goals_first:
@@ -55,14 +45,6 @@ def form(problem: Problem, catalogue: Catalogue) -> Assignment:
         allocation = teaming.refine(task, allocation)
         findings += _goals_would_help(task, allocation)
     return replace(_named(task, allocation), findings=tuple(findings))
-
-
-@lru_cache(maxsize=1)
-def _by_projects(
-    classroom: Classroom, settings: Settings, rules: tuple[Rule, ...], catalogue: Catalogue
-) -> tuple[Task, Allocation]:
-    """Remembered, because the class is formed again without GPA, which can only break ties."""
-    return best_allocation(fresh_task(Problem(classroom, settings, rules), catalogue), settings.objective)
 
 
 def best_allocation(
@@ -76,21 +58,8 @@ def best_allocation(
         if found := solve(task, objective, lambda model: [(each, 1) for each in model.unevenness()]):
             return task, found
     except UndecidedError:
-        raise undecided_error() from None
-    raise conflict_error(task)
-
-
-def _check_pins(problem: Problem, catalogue: Catalogue) -> None:
-    """A name that no team will have is most likely a misspelt project."""
-    renamed = {team_key(name) for _, name in problem.renamed}
-    names = [project.name for project in catalogue.projects]
-    remedy = f"Pin to a project ({listed(names, 4)}), or to a team such as Team 1."
-    if unknown := [
-        mistake(rule.place, f'There is no team or project "{rule.team}".', remedy)
-        for rule in problem.rules
-        if rule.team and team_key(rule.team) not in renamed and not team_key(rule.team).isdecimal()
-    ]:
-        raise FormbotError(unknown)
+        raise undecided_error("limits and rules", "Projects") from None
+    raise limits_error(task)
 
 
 def _named(task: Task, allocation: Allocation) -> Assignment:
@@ -101,18 +70,16 @@ def _named(task: Task, allocation: Allocation) -> Assignment:
     keys = np.array([(sections.index(place.section), place.project) for place in places]).T
     order = np.lexsort((first, *keys))
     pinned = {int(allocation.team_of[rule.students[0]]): rule.team for rule in problem.rules if rule.team}
-    renamed, taken = {team_key(old): new for old, new in problem.renamed}, set(map(team_key, pinned.values()))
-    names = (renamed.get(str(number), f"Team {number}") for number in count(1))
+    taken = set(map(team_key, pinned.values()))
+    names = (name for name in team_names(problem, len(places)) if team_key(name) not in taken)
     teams = []
     for team in order.tolist():
-        name = pinned.get(team) or next(name for name in names if team_key(name) not in taken)
-        taken.add(team_key(name))
-        place = places[team]
+        name, place = pinned.get(team) or next(names), places[team]
         project = task.catalogue.projects[place.project].name
         teams.append(Team(name, place.smallest, place.largest, place.section, project))
     alone = all(place.largest == 1 for place in task.places)  # so no team goal is left to break a tie
     team_of = order.argsort()[allocation.team_of]
-    return Matched(tuple(teams), team_of, allocation.proven and alone, optimal=allocation.proven)
+    return Assignment(tuple(teams), team_of, allocation.proven and alone, optimal=allocation.proven)
 
 
 def kropko_assignment(task: Task) -> Assignment:

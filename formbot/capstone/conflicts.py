@@ -6,25 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from formbot.capstone.formulation import eligibility
-from formbot.capstone.solving import UndecidedError, solve
+from formbot.capstone.solving import solve
 from formbot.capstone.task import Demand, Task
 from formbot.model.errors import Finding, FormbotError, mistake
-from formbot.model.words import counted, listed
-from formbot.solver.conflicts import minimal_conflict, sizes_in_words
+from formbot.model.words import counted, listed, sizes_in_words
+from formbot.solver.conflicts import cannot_hold, minimal_conflict, rule_in_words, with_place
+from formbot.solver.feasibility import UndecidedError
 
 MOST_SORTED = 200  # demands of one kind that are sifted one by one
 
 
-def undecided_error() -> FormbotError:
-    return FormbotError(
-        "formbot could not decide whether the limits and rules can all hold: it found no allocation that "
-        "keeps them, and no proof that there is none.",
-        "Loosen a few limits, or remove a few rules.",
-        "Projects",
-    )
-
-
-def conflict_error(task: Task) -> FormbotError:
+def limits_error(task: Task) -> FormbotError:
     """For a task that has no solution, even with uneven shares."""
     if plain := list(_plain_causes(task)):
         return FormbotError(plain)
@@ -45,14 +37,10 @@ def conflict_error(task: Task) -> FormbotError:
     groups = sift([[demand for demand in demands if demand[0] == kind] for kind in kinds])
     parts = [[[each] for each in group] if len(group) <= MOST_SORTED else [group] for group in groups]
     conflict = [each for group in sift([part for some in parts for part in some]) for each in group]
-    words = [_in_words(task, demand) for demand in conflict]
-    words = [*words[:12], f"{len(words) - 12} more like these"] if len(words) > 13 else words
     sections = " within their sections" * any(place.section for place in task.places)
-    who = counted(len(task.students), "student") + sections
-    opening = "this cannot hold" if len(words) == 1 else "these cannot all hold"
-    remedy = "Loosen or remove it." if len(words) == 1 else "Loosen or remove one of them."
+    given = f" with {counted(len(task.students), 'student')}{sections}"
     place = "Rules" if conflict and all(kind in ("rule", "size") for kind, _ in conflict) else "Projects"
-    return FormbotError(f"With {who}, {opening}: {'; '.join(words)}.", remedy, place)
+    return FormbotError(*cannot_hold("limit", [_in_words(task, each) for each in conflict], given), place)
 
 
 def _plain_causes(task: Task) -> Iterator[Finding]:
@@ -97,13 +85,12 @@ def _in_words(task: Task, demand: Demand) -> str:
         sizes = sizes_in_words(min(each.smallest for each in blank), max(each.largest for each in blank))
         return f"{counted(count, 'team') if count else 'teams'} of {sizes} (Settings)"
     if kind == "rule":
-        rule = task.rules[number]
-        names = listed([task.problem.classroom.students[student].shown for student in rule.students])
-        how = f"pinned to {rule.project or rule.team}" if rule.project or rule.team else rule.kind
-        return _at(f"{names} {how}", rule.place)
+        return rule_in_words(task.rules[number], task.problem.classroom.students)
     if kind == "Supervisor max":
         supervisor = task.catalogue.supervisors[number]
-        return _at(f"{supervisor.name} takes at most {counted(supervisor.most, 'student')}", supervisor.place)
+        return with_place(
+            f"{supervisor.name} takes at most {counted(supervisor.most, 'student')}", supervisor.place
+        )
     project = task.catalogue.projects[number]
     skills = [f"{need.skill} (held by {need.holders.sum()})" for need in project.needs]
     eligible = 0 if project.eligible is None else int(project.eligible.sum())
@@ -117,8 +104,4 @@ def _in_words(task: Task, demand: Demand) -> str:
         "Needs": f"needs {listed(skills)} in every team",
         "Eligible": f'is open only to the {counted(eligible, "student")} with "{project.condition}"',
     }
-    return _at(f"{project.name} {words[kind]}", project.place)
-
-
-def _at(words: str, place: str) -> str:
-    return f"{words} ({place})" if place else words
+    return with_place(f"{project.name} {words[kind]}", project.place)

@@ -79,7 +79,7 @@ def match_students(distance: Floats, answered: Bools, rng: np.random.Generator) 
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class ProjectMeans:
     """Per project, the mean rating (or rank) from its own students and from everyone; NaN if none."""
 
     assigned: Floats
@@ -93,7 +93,7 @@ class Evaluation:
         return float(running.mean()) if len(running) else np.nan
 
 
-def evaluate(scale: Satisfaction, project_of: Indices) -> Evaluation:
+def project_means(scale: Satisfaction, project_of: Indices) -> ProjectMeans:
     got, projects = scale.got(project_of), scale.level.shape[1]
     counted = got < scale.levels
     sums = np.bincount(project_of[counted], scale.points[got[counted]], projects)
@@ -101,4 +101,4 @@ def evaluate(scale: Satisfaction, project_of: Indices) -> Evaluation:
     with np.errstate(invalid="ignore"):
         assigned = sums / np.bincount(project_of[counted], minlength=projects)
         overall = np.array([points[column].sum() for column in scale.level.T]) / scale.answered.sum()
-    return Evaluation(assigned, overall, assigned - overall if scale.rating else overall - assigned)
+    return ProjectMeans(assigned, overall, assigned - overall if scale.rating else overall - assigned)

@@ -8,20 +8,23 @@ import numpy as np
 
 from formbot.capstone import teaming
 from formbot.capstone.breaches import breaches
-from formbot.capstone.conflicts import conflict_error, undecided_error
+from formbot.capstone.conflicts import limits_error
 from formbot.capstone.formulation import Formulation
 from formbot.capstone.satisfaction import projects_of, satisfaction_of
-from formbot.capstone.solving import Allocation, Stage, UndecidedError, solve
+from formbot.capstone.solving import Allocation, Stage, solve
 from formbot.capstone.task import Place, Task, team_sizes, usual_sizes
 from formbot.criteria.batch import Batch
-from formbot.criteria.measures import Meetings, requests
+from formbot.criteria.meeting import Meetings
 from formbot.model.arrays import Bools, Indices
 from formbot.model.errors import FormbotError, mistake
 from formbot.model.problem import Problem, team_rules
 from formbot.model.projects import Catalogue, Project
 from formbot.model.teams import UNPLACED, Assignment, Team, team_key
-from formbot.solver.repair import new_names
+from formbot.solver.conflicts import undecided_error
+from formbot.solver.feasibility import UndecidedError
+from formbot.solver.names import check_pins, new_names
 from formbot.solver.sections import Homes, follow_rules, natural_order
+from formbot.solver.sizes import stretched
 
 
 def keep(problem: Problem, catalogue: Catalogue, current: Assignment, settled: Sequence[int]) -> Assignment:
@@ -42,9 +45,9 @@ def keep(problem: Problem, catalogue: Catalogue, current: Assignment, settled: S
         if not found or found.costs[0]:
             found = solve(task, settings.objective, before, after, personal=True)
     except UndecidedError:
-        raise undecided_error() from None
+        raise undecided_error("limits and rules", "Projects") from None
     if not found:
-        raise conflict_error(task)
+        raise limits_error(task)
     teams = np.array([place.team for place in found.places])
     movers = (teams[found.team_of] != current.team_of) | (current.team_of == UNPLACED)
     # The search can only exchange movers, and its cost grows with the whole class.
@@ -100,21 +103,18 @@ def _task(problem: Problem, catalogue: Catalogue, current: Assignment, settled: 
 
 def _pins(problem: Problem, current: Assignment, of_team: Indices) -> tuple[Bools, set[str]]:
     """Who is pinned to the team that they are in, and the teams that pins name."""
+    check_pins(problem.rules, [team.name for team in current.teams])
     numbers = {team_key(team.name): index for index, team in enumerate(current.teams)}
-    pinned, problems = np.zeros(len(current.team_of), bool), []
+    pinned, orphans = np.zeros(len(current.team_of), bool), []
     pins = [rule for rule in problem.rules if rule.team]
     for rule in pins:
-        if (team := numbers.get(team_key(rule.team))) is None:
-            problems.append(
-                mistake(rule.place, f'There is no team called "{rule.team}".', "Name one in Teams.")
-            )
-        elif of_team[team] == UNPLACED:
+        team = numbers[team_key(rule.team)]
+        pinned[[student for student in rule.students if current.team_of[student] == team]] = True
+        if of_team[team] == UNPLACED:
             trouble = f'This pin is to {rule.team}, whose project "{current.teams[team].project}" is gone.'
-            problems.append(mistake(rule.place, trouble, "Remove the pin, or put the project back."))
-        else:
-            pinned[[student for student in rule.students if current.team_of[student] == team]] = True
-    if problems:
-        raise FormbotError(problems)
+            orphans.append(mistake(rule.place, trouble, "Remove the pin, or put the project back."))
+    if orphans:
+        raise FormbotError(orphans)
     return pinned, {team_key(rule.team) for rule in pins}
 
 
@@ -128,11 +128,9 @@ def _place(
     new: bool = False,
 ) -> Place:
     """Min and Max are rules. Sizes that come from Settings stretch by one, or to the `size` set by hand."""
-    smallest, largest = sizes = team_sizes(project, problem.settings, usual)
-    if not project.smallest:
-        smallest = max(1, min(max(smallest - 1, 2), smallest, size))
-    if not project.largest:
-        largest = max(largest + 1, 0 if new else size)
+    sizes = team_sizes(project, problem.settings, usual)
+    fewest, most = stretched(*sizes, min(size, sizes[1]) if new else size)
+    smallest, largest = sizes[0] if project.smallest else fewest, sizes[1] if project.largest else most
     return Place(int(number), section, smallest, largest, usual=sizes)
 
 
@@ -214,7 +212,7 @@ def _goals(model: Formulation) -> list[Stage]:
     teams = max(model.team.max(), 0) + 1
     team = model.team[model.seat_place] % (teams + 1)  # a new team has the last row, which is empty
     joins = team != previous[model.student]
-    pairs = requests(room.avoids)
+    pairs = room.avoided
     pairs = np.vstack([pairs, pairs[:, ::-1]])
     pairs = pairs[previous[pairs[:, 1]] != UNPLACED]
     avoids = np.isin(model.student * (teams + 1) + team, pairs[:, 0] * (teams + 1) + previous[pairs[:, 1]])

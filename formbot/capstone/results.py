@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from formbot.capstone.allocating import is_optimal
 from formbot.capstone.satisfaction import projects_of, satisfaction_of
 from formbot.model.arrays import Indices
 from formbot.model.problem import Problem
@@ -34,6 +33,7 @@ class ProjectResults:
         self.choosing = self.best < self.scale.levels - self.scale.blank
         self.favourite = (self.scale.level == self.best[:, None]) & self.choosing[:, None]
         self.demand = self.favourite.sum(0)
+        self.closed = [self.projects[number].name for number in np.flatnonzero(self.teams == 0)]
 
     @property
     def disappointed(self) -> Indices:
@@ -61,7 +61,7 @@ class ProjectResults:
         if not any(each.sized for each in self.projects) and self.teams.sum() < len(self.projects):
             teams = counted(int(self.teams.sum()), "team")
             wanted += f". The class makes {teams} for {len(self.projects):,} projects"
-        if is_optimal(self.assignment):
+        if self.assignment.optimal:
             return f"{wanted}. No allocation that runs it is better for the class as a whole."
         return f"{wanted}. It can be opened with Must run."
 
@@ -184,7 +184,7 @@ class ProjectResults:
         theirs, name = scale.level[inside, own], self.projects[own].name
         if len(silent := inside[~scale.answered[inside]]):
             who = self.problem.classroom.students[silent[0]].shown
-            if is_optimal(self.assignment) and not self.problem.settings.goals_first:
+            if self.assignment.optimal and not self.problem.settings.goals_first:
                 return f"{who} named no project, but a limit or rule prevents a swap."
             return f"{who} is there and named no project."
         keenest = int(theirs.min())

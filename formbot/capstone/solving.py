@@ -12,6 +12,7 @@ from formbot.capstone.task import Place, Task
 from formbot.model.arrays import Indices
 from formbot.model.rules import units_of
 from formbot.model.teams import UNPLACED
+from formbot.solver.feasibility import UndecidedError
 
 ROUNDS = 8  # of adding detail
 MOST_HURRIED = 2_500  # kinds of student, past which a hurried task solves for only one level
@@ -31,10 +32,6 @@ class Allocation:
     @property
     def project_of(self) -> Indices:
         return np.array([place.project for place in self.places], np.intp)[self.team_of]
-
-
-class UndecidedError(Exception):
-    """Neither an allocation nor a proof that there is none was found."""
 
 
 def solve(

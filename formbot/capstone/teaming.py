@@ -6,15 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from formbot.capstone.formulation import Formulation, eligibility
-from formbot.capstone.solving import Allocation, Stage, UndecidedError, solve, spelled_out
+from formbot.capstone.solving import Allocation, Stage, solve, spelled_out
 from formbot.capstone.task import Task
-from formbot.criteria.batch import Array, Batch, Criterion, Level, padded
-from formbot.criteria.facts import describe
-from formbot.criteria.measures import Meetings, bit_sets, count_bits, requests
+from formbot.criteria.avoid import AvoidRequests
+from formbot.criteria.batch import Array, Batch, bit_sets, count_bits, padded
+from formbot.criteria.criterion import Cost, Level
+from formbot.criteria.evaluation import evaluate
+from formbot.criteria.meeting import CanMeet, Meetings
 from formbot.model.arrays import Bools, Floats, Indices
 from formbot.model.classroom import Mode
 from formbot.model.rules import Rule
 from formbot.model.teams import UNPLACED, Assignment, Team
+from formbot.solver.feasibility import UndecidedError
 from formbot.solver.forming import polish
 
 HEAVIEST = 10_000  # the search adds costs of different rank together, so none may be huge
@@ -24,8 +27,13 @@ MOST_EXACT = 1_000  # students times teams, up to which team goals go into the i
 
 def misses(task: Task, allocation: Allocation) -> tuple[int, int]:
     """The avoid requests that are broken, and the teams that cannot meet."""
-    facts = describe(task.problem, allocation.team_of)
-    return sum(len(team.avoided) for team in facts), sum(not team.can_meet for team in facts)
+    evaluation = evaluate(task.problem, _as_teams(allocation))
+    return evaluation.total_misses(AvoidRequests), evaluation.total_misses(CanMeet)
+
+
+def _as_teams(allocation: Allocation) -> Assignment:
+    teams = (Team(place.name, place.smallest, place.largest, place.section) for place in allocation.places)
+    return Assignment(tuple(teams), allocation.team_of)
 
 
 def refine(task: Task, allocation: Allocation) -> Allocation:
@@ -77,18 +85,17 @@ def _search(
 ) -> Indices:
     """`first` puts avoid requests and meeting ahead of the placement."""
     places = allocation.places
-    teams = tuple(Team(place.name, place.smallest, place.largest, place.section) for place in places)
     allowed = allowed & eligibility(task)[:, [place.project for place in places]]
-    problem, start = replace(task.problem, rules=tuple(task.binding)), Assignment(teams, allocation.team_of)
+    problem, start = replace(task.problem, rules=tuple(task.binding)), _as_teams(allocation)
     extra = _needs(task, allocation)
     if not first or placement is None:
         return polish(problem, start, allowed=allowed, placement=placement, extra=extra).team_of
     table = padded(placement)
-    extra.append(Criterion("projects", Level.SIZES, lambda batch: batch.placed(table)))
+    extra.append(Cost(Level.SIZES, lambda batch: batch.placed(table)))
     return polish(problem, start, allowed=allowed, extra=extra).team_of
 
 
-def _needs(task: Task, allocation: Allocation) -> list[Criterion]:
+def _needs(task: Task, allocation: Allocation) -> list[Cost]:
     projects = task.catalogue.projects
     holders = {need.skill: need.holders for project in projects for need in project.needs}
     if not holders:
@@ -106,7 +113,7 @@ def _needs(task: Task, allocation: Allocation) -> list[Criterion]:
             np.array([word & each[teams.team] for word, each in zip(lacking, needed, strict=True)])
         )
 
-    return [Criterion("needs", Level.RULES, unmet)]
+    return [Cost(Level.RULES, unmet)]
 
 
 def goals_searched(task: Task, allocation: Allocation) -> Allocation:
@@ -124,7 +131,7 @@ def goals_first(task: Task, allocation: Allocation) -> Allocation:
         return allocation
     found = [goals_searched(task, allocation)]
     # With the teams settled, each can still take whichever project suits it.
-    members = Assignment((Team("", 0, 0),) * len(found[0].places), found[0].team_of).members()
+    members = _as_teams(found[0]).members()
     whole = [Rule("together", tuple(team.tolist())) for team in members]
     whole.append(Rule("apart", tuple(int(team[0]) for team in members)))
     exact = spelled_out(task, dict.fromkeys(range(len(task.places)), len(task.students)))
@@ -143,7 +150,7 @@ def _goal_stages(model: Formulation) -> Sequence[Stage]:
     """Broken avoid requests, then teams that cannot meet. Every place must be a single team."""
     task, programme = model.task, model.programme
     room, places = task.problem.classroom, np.arange(len(model.teams))
-    avoids = requests(room.avoids)
+    avoids = room.avoided
     broken = programme.variables(len(avoids))
     for pair, flag in zip(avoids, broken, strict=True):
         seats = np.isin(model.student, pair)

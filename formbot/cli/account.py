@@ -80,13 +80,14 @@ def doctor(
 
 
 def _check_spreadsheet(client: "Client", id: str, tab: str) -> None:
-    from formbot.questions.responses import find_responses
+    from formbot.tabs.listing import OWNERS
+    from formbot.tabs.responses import find_responses
     from formbot.workbook.google.drive import can_edit
     from formbot.workbook.google.failures import view_only
     from formbot.workbook.google.spreadsheet import GoogleWorkbook
 
     workbook = GoogleWorkbook(client, id)
-    snapshot = workbook.read()
+    snapshot = workbook.read(OWNERS)
     editable = can_edit(client, id)
     if editable is False:
         raise view_only(client.address)

@@ -6,6 +6,7 @@ from pathlib import Path
 from formbot.cli import options as o
 from formbot.cli.output import findings_json, print_json, say
 from formbot.cli.teams import which_class
+from formbot.model.errors import in_order
 from formbot.model.words import counted
 
 TITLE_WIDTH = 64
@@ -26,7 +27,8 @@ def check(
     Example: formbot check responses.csv --roster roster.csv
     """
     from formbot.api import read_imports
-    from formbot.term.context import assess
+    from formbot.tabs.listing import OWNERS
+    from formbot.term.context import read_context
     from formbot.term.reading import read_inputs
     from formbot.term.request import Request
     from formbot.workbook.opening import open_workbook
@@ -38,10 +40,12 @@ def check(
         credentials=Path(known.credentials) if known.credentials else None,
     )
     imports = read_imports(Roster=roster, Rules=rules, Projects=projects)
-    context = assess(workbook.read(), Request(options={"tab": tab} if tab else {}, imports=imports))
+    context = read_context(
+        workbook.read(OWNERS), Request(options={"tab": tab} if tab else {}, imports=imports)
+    )
     inputs = read_inputs(context, context.settings)
     students, questions = inputs.classroom.students, inputs.classroom.questions
-    findings = sorted([*inputs.rows.findings, *inputs.findings], key=lambda finding: finding.severity)
+    findings = in_order([*inputs.rows.findings, *inputs.findings])
     if as_json:
         people = [
             {

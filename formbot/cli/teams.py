@@ -120,8 +120,7 @@ def which_class(
     source: str | None, out: Path | str | None, credentials: Path | str | None
 ) -> folder.KnownClass:
     """The class that is meant, with the workbook and the key that it was last run with."""
-    from formbot.workbook.google.address import spreadsheet_url
-    from formbot.workbook.opening import google_id
+    from formbot.workbook.google.address import google_id, spreadsheet_url
 
     if source is None:
         known = folder.last_class()

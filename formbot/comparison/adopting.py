@@ -1,8 +1,8 @@
 """The grouping behind `--model`, before it is repaired to meet sizes and rules."""
 
 from formbot.comparison import features
+from formbot.comparison.features import lacking
 from formbot.model.arrays import Indices
-from formbot.model.classroom import Classroom
 from formbot.model.errors import FormbotError
 from formbot.model.problem import Problem
 from formbot.solver.planning import plan
@@ -18,17 +18,6 @@ def grouping(problem: Problem) -> Indices:
         raise FormbotError(f"The model {settings.model} needs {lack}.", remedy, "Settings")
     sections = [(section.subproblem.students, len(section.teams)) for section in plan(problem).sections]
     if settings.model == "gmm":
-        kinds, _ = clustering.archetypes(room, settings.seed)
+        kinds, _ = clustering.archetypes(problem)
         return clustering.dealt(kinds, sections)
     return clustering.by_similarity(settings.model, features.compatibility(room), sections, settings.seed)
-
-
-def lacking(model: str, classroom: Classroom) -> str:
-    """What the model needs and this class does not have, if anything."""
-    space = features.skills(classroom) if model == "gmm" else features.compatibility(classroom)
-    topic = "skills" if model == "gmm" else "availability or work habits"
-    if not space.traits:
-        return f"answers about {topic}, and there are none"
-    if space.known.sum() < 3:
-        return f"answers about {topic} from at least three students"
-    return "" if space.varies else f"answers about {topic} that differ, and everyone's are the same"

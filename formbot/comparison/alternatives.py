@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formbot.comparison.scores import graded
+from formbot.criteria.balance import graded
+from formbot.criteria.criterion import mean
 from formbot.model.arrays import Indices
 from formbot.model.comparisons import Alternative, Comparisons
 from formbot.model.problem import Problem
-from formbot.model.teams import UNPLACED, Assignment
+from formbot.model.teams import UNPLACED, Assignment, teammates
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,3 +67,9 @@ def _command(problem: Problem, alternative: Alternative) -> str:
 def _same_teams(one: Indices, other: Indices) -> bool:
     pairs = set(zip(one.tolist(), other.tolist(), strict=True))
     return UNPLACED not in one and len(pairs) == len(np.unique(one)) == len(np.unique(other))
+
+
+def pairs_kept(team_of: Indices, other: Indices) -> float:
+    """The share of the pairs of teammates in `team_of` who are together in `other` too."""
+    one, two = teammates(np.where(other == UNPLACED, UNPLACED, team_of)).T
+    return mean(other[one] == other[two])

@@ -5,8 +5,8 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from formbot.comparison.scores import team_means
-from formbot.criteria.measures import Skills
+from formbot.comparison.geometry import team_means
+from formbot.criteria.skills import Skills
 from formbot.model.arrays import Floats
 from formbot.model.classroom import Classroom
 from formbot.model.comparisons import Comparisons

@@ -1,7 +1,6 @@
 """The paper's models on a real class: with sections, with students who never answered, at any size."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -9,8 +8,8 @@ from formbot.comparison import models
 from formbot.comparison.features import Space, sample, skills
 from formbot.comparison.geometry import principal_components
 from formbot.model.arrays import Floats, Indices
-from formbot.model.classroom import Classroom
 from formbot.model.comparisons import SAMPLE
+from formbot.model.problem import Problem
 from formbot.model.teams import UNPLACED
 
 # Students who may share a team, and the number of teams that they form.
@@ -43,14 +42,14 @@ def by_mixture(mixture: models.Mixture, space: Space, sections: Sequence[Section
     return labels
 
 
-@lru_cache(maxsize=1)  # Insights and the gmm alternative both ask
-def archetypes(classroom: Classroom, seed: int) -> tuple[Indices, models.Mixture]:
+def archetypes(problem: Problem) -> tuple[Indices, models.Mixture]:
     """Each student's archetype, UNPLACED without ratings, and the mixture of those with them."""
-    space = skills(classroom)
+    space, seed = skills(problem.classroom), problem.settings.seed
     rated = space.points[space.known]
     some = rated[sample(len(rated))]
     # One odd rating in a huge class can be missing from the sample.
-    mixture = models.archetypes(rated, some if models.group_counts(some) else rated, seed)
+    some = some if models.group_counts(some) else rated
+    mixture = problem.once(("archetypes", seed), lambda: models.archetypes(rated, some, seed))
     labels = np.full(len(space.known), UNPLACED, np.intp)
     labels[space.known] = mixture.labels
     return labels, mixture

@@ -5,11 +5,12 @@ from dataclasses import replace
 from math import isfinite
 
 import numpy as np
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from formbot.comparison import features, geometry
-from formbot.comparison.adopting import lacking
-from formbot.comparison.scores import graded
-from formbot.criteria.preferences import focuses
+from formbot.comparison import clustering, features, models
+from formbot.comparison.features import lacking
+from formbot.criteria.balance import graded
+from formbot.criteria.cohort import focuses
 from formbot.model.arrays import Indices
 from formbot.model.comparisons import (
     MODEL_TITLES,
@@ -18,24 +19,24 @@ from formbot.model.comparisons import (
     WITH_GPA,
     WITHOUT_GPA,
     Alternative,
+    Comparisons,
     Doubt,
     GpaTrial,
     team_title,
 )
-from formbot.model.comparisons import Comparisons as Comparisons
 from formbot.model.errors import FormbotError
 from formbot.model.problem import Problem
 from formbot.model.settings import Settings
 from formbot.model.teams import UNPLACED, Assignment
 
-Form = Callable[[Problem], Assignment]
+Forming = Callable[[Problem], Assignment]
 Sections = list[tuple[Indices, int]]
 
 SMALL = 100  # classes that can afford to be formed by each model, and with a second new seed
 
 
 def compare(
-    problem: Problem, assignment: Assignment, form: Form, progress: Callable[[str], None]
+    problem: Problem, assignment: Assignment, form: Forming, progress: Callable[[str], None]
 ) -> Comparisons:
     """`assignment` is what `form` made of `problem`."""
     students = problem.classroom.students
@@ -77,7 +78,7 @@ def _add_alternatives(
     order: Indices,
     problem: Problem,
     assignment: Assignment,
-    form: Form,
+    form: Forming,
     progress: Callable[[str], None],
 ) -> None:
     room = problem.classroom
@@ -140,8 +141,6 @@ def _add_models(found: Comparisons, sampled: Indices, sections: Sections, proble
     habits, skills = features.compatibility(room), features.skills(room)
     if not (habits.varies or skills.varies):
         return
-    from formbot.comparison import clustering, models
-
     points = habits.points[habits.answered(sampled)]
     if counts := models.group_counts(points):
         labels = {
@@ -149,8 +148,7 @@ def _add_models(found: Comparisons, sampled: Indices, sections: Sections, proble
             for model in models.SIMILARITY_MODELS
         }
         found.models |= {model: groups.tolist() for model, groups in labels.items()}
-        distances = geometry.euclidean(points)
-        widths = (geometry.silhouette(distances, models.kmeans(points, count, seed)) for count in counts)
+        widths = (silhouette_score(points, models.kmeans(points, count, seed)) for count in counts)
         found.silhouettes = _rounded(widths)
         if grades := graded(problem):
             with_gpa = clustering.by_similarity(
@@ -168,9 +166,7 @@ def _add_models(found: Comparisons, sampled: Indices, sections: Sections, proble
 
 
 def _add_archetypes(found: Comparisons, order: Indices, problem: Problem) -> None:
-    from formbot.comparison import clustering
-
-    labels, mixture = clustering.archetypes(problem.classroom, problem.settings.seed)
+    labels, mixture = clustering.archetypes(problem)
     found.archetypes, found.archetype_bics = labels[order].tolist(), _rounded(mixture.bics.values())
     positions = np.argsort(order)[labels != UNPLACED].tolist()
     found.doubts = [
@@ -181,12 +177,10 @@ def _add_archetypes(found: Comparisons, order: Indices, problem: Problem) -> Non
 
 
 def _trial(method: str, base: Indices, changed: Indices, reseeded: Iterable[Indices]) -> GpaTrial:
-    from formbot.comparison.models import adjusted_rand
-
-    first, *rest = _rounded(adjusted_rand(base, other) for other in (changed, *reseeded))
+    first, *rest = _rounded(adjusted_rand_score(base, other) for other in (changed, *reseeded))
     return GpaTrial(method, first, rest)
 
 
 def _rounded(values: Iterable[float]) -> list[float]:
     """Short, and valid JSON."""
-    return [round(value, 4) if isfinite(value) else 0.0 for value in values]
+    return [round(float(value), 4) if isfinite(value) else 0.0 for value in values]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formbot.criteria.measures import weighted
 from formbot.model.arrays import Bools, Floats, Indices
 from formbot.model.classroom import Classroom, Mode, Question, Trait, Use
 from formbot.model.comparisons import SAMPLE
@@ -57,19 +56,19 @@ def compatibility(classroom: Classroom, *extra: Trait) -> Space:
     # What the instructor chose to spread, such as gender, must never put like with like.
     others = [
         trait
-        for trait in weighted(classroom, Use.MIX, Use.BALANCE)
+        for trait in classroom.traits_for(Use.MIX, Use.BALANCE)
         if trait.question.detected is trait.question.use and trait.kind != "checkboxes"
     ]
-    traits = [*logistics(classroom), *weighted(classroom, Use.SIMILAR), *others, *extra]
+    traits = [*logistics(classroom), *classroom.traits_for(Use.SIMILAR), *others, *extra]
     return encode(traits, len(classroom.students))
 
 
 def skills(classroom: Classroom) -> Space:
-    return encode(weighted(classroom, Use.SKILL), len(classroom.students))
+    return encode(classroom.traits_for(Use.SKILL), len(classroom.students))
 
 
 def combined(classroom: Classroom) -> Space:
-    return compatibility(classroom, *weighted(classroom, Use.SKILL))
+    return compatibility(classroom, *classroom.traits_for(Use.SKILL))
 
 
 def logistics(classroom: Classroom) -> list[Trait]:
@@ -98,3 +97,14 @@ def _names(trait: Trait) -> list[str]:
     question = trait.question
     label = question.title.rstrip("?:. ") if question.label.endswith("…") else question.label
     return [label] if trait.kind == "scale" else [f"{label}: {option}" for option in trait.options]
+
+
+def lacking(model: str, classroom: Classroom) -> str:
+    """What the model needs and this class does not have, if anything."""
+    space = skills(classroom) if model == "gmm" else compatibility(classroom)
+    topic = "skills" if model == "gmm" else "availability or work habits"
+    if not space.traits:
+        return f"answers about {topic}, and there are none"
+    if space.known.sum() < 3:
+        return f"answers about {topic} from at least three students"
+    return "" if space.varies else f"answers about {topic} that differ, and everyone's are the same"

@@ -12,7 +12,6 @@ from scipy.spatial.distance import cdist
 from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import ThreadpoolController
 
@@ -79,11 +78,6 @@ def archetypes(points: Floats, sample: Floats, seed: int = 0) -> Mixture:
 
 
 SIMILARITY_MODELS = {"kmeans": kmeans, "ward": ward, "hungarian": hungarian}
-
-
-def adjusted_rand(one: Indices, other: Indices) -> float:
-    """Hubert and Arabie (1985): 1 for the same groups, and about 0 for unrelated ones."""
-    return float(adjusted_rand_score(one, other))
 
 
 def group_counts(points: Floats) -> range:

@@ -1,1 +1,27 @@
-"""What makes teams good: one criterion for each goal or preference."""
+"""What makes teams good: a criterion for each goal or preference."""
+
+from formbot.criteria.batch import Batch, padded
+from formbot.criteria.criterion import Criterion, Level, Metric
+
+__all__ = ["Batch", "Criterion", "Level", "Metric", "padded"]
+
+# As module:class, in the order in which they are reported.
+CRITERIA = (
+    "meeting:CanMeet",
+    "avoid:AvoidRequests",
+    "repeats:NoRepeats",
+    "isolation:NobodyIsolated",
+    "skills:SkillsCovered",
+    "requests:AskersGranted",
+    "requests:RequestsGranted",
+    "meeting:CommonTimes",
+    "meeting:ScheduleOverlap",
+    "likeness:SimilarHabits",
+    "likeness:MixedAnswers",
+    "likeness:SharedInterests",
+    "balance:BalancedAnswers",
+    "skills:EvenStrength",
+    "balance:EvenGpa",
+    "skills:StrongInEachSkill",
+    "non_responders:NonRespondersApart",
+)

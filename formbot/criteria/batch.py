@@ -1,33 +1,17 @@
-"""Candidate teams as index arrays, and the shape of a criterion that scores them."""
+"""Candidate teams as index arrays, and the tables that are summed over their members."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import IntEnum
+from collections.abc import Iterator
 from functools import reduce
 from itertools import combinations_with_replacement
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from formbot.model.arrays import Indices
+from formbot.model.arrays import Bools, Indices
 
 # An array of whichever type is quickest for its table. NumPy's stubs cannot follow those through ufuncs.
 Array: TypeAlias = Any
 Link = tuple[int, int, Array]
-
-
-class Level(IntEnum):
-    """Most important first: no amount of a later level buys any of an earlier one."""
-
-    RULES = 0
-    PLACEMENT = 1  # moves from the teams in use, or the project objective
-    AVOID = 2
-    MEET = 3
-    SIZES = 4  # kept teams stay within the sizes that they were formed for
-    REPEATS = 5
-    ISOLATION = 6
-    SKILLS = 7
-    PREFERENCES = 8
 
 
 def padded(rows: Array, empty: float = 0) -> Array:
@@ -35,6 +19,19 @@ def padded(rows: Array, empty: float = 0) -> Array:
     table = np.full((*rows.shape[1:], len(rows) + 1), empty, dtype=rows.dtype)
     table[..., :-1] = np.moveaxis(rows, 0, -1)
     return table
+
+
+def bit_sets(flags: Bools, empty: bool = False) -> Array:
+    """Rows of flags as a `padded` table of 64-bit words."""
+    rows = np.zeros((len(flags) + 1, -(-flags.shape[1] // 64) * 64), bool)
+    rows[:-1, : flags.shape[1]] = flags
+    rows[-1, : flags.shape[1]] = empty
+    return np.ascontiguousarray(np.packbits(rows, axis=1).view(np.uint64).T)
+
+
+def count_bits(words: Array) -> Array:
+    counts = np.bitwise_count(words)
+    return counts[0] if len(counts) == 1 else counts.sum(0, np.uint16)
 
 
 class Batch:
@@ -93,18 +90,3 @@ class Batch:
         for (i, one), (j, other) in combinations_with_replacement(enumerate(self.parts), 2):
             if i != j or len(one) > 1 or len(self.parts) == 1:
                 yield i, j, (one * (self.empty + 1))[:, None] + other[None]
-
-
-@dataclass(frozen=True, eq=False)
-class Criterion:
-    """A cost per candidate team; lower is better.
-
-    Goals count misses in whole numbers. A preference of weight 1 varies by about 1 among random teams.
-    """
-
-    name: str
-    level: Level
-    cost: Callable[[Batch], Array]
-    floor: float = 0  # no assignment has a lower total
-    # How much worse than a near miss a miss is. It gives the search a slope where the cost is flat.
-    hint: Callable[[Batch], Array] | None = None

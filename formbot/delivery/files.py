@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,30 +13,27 @@ from formbot.workbook import folder
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def publish_csvs(tables: Mapping[Path, Sequence[Sequence[str]]], encoding: str, *, dry_run: bool) -> None:
-    for path, rows in tables.items():
-        ours = (_digest(_as_csv(rows).encode(encoding)), _published(path).get(path.name))
-        with _writing(path):
-            if path.exists() and _digest(path.read_bytes()) not in ours:
-                raise FormbotError(
-                    f"{path} is not a copy as formbot published it, and formbot never overwrites your work.",
-                    "Name a new file, or delete that one.",
-                )
-    for path, rows in () if dry_run else tables.items():
-        digest = _digest(write_csv(path, rows, encoding))
-        folder.note(path.parent, "published", _published(path) | {path.name: digest})
+def publish_csv(path: Path, rows: Sequence[Sequence[str]], encoding: str, *, dry_run: bool) -> None:
+    published = folder.recall(path.parent, "published") or {}
+    digest = _digest(_as_csv(rows).encode(encoding))
+    if not path.parent.is_dir():
+        raise FormbotError(f"There is no {path.parent}.", "Check the name and the folder.")
+    with _writing(path):
+        if path.exists() and _digest(path.read_bytes()) not in (digest, published.get(path.name)):
+            raise FormbotError(
+                f"{path} is not a copy as formbot published it, and formbot never overwrites your work.",
+                "Name a new file, or delete that one.",
+            )
+    if not dry_run:
+        write_csv(path, rows, encoding)
+        folder.note(path.parent, "published", published | {path.name: digest})
 
 
-def write_csv(path: Path, rows: Sequence[Sequence[str]], encoding: str) -> bytes:
+def write_csv(path: Path, rows: Sequence[Sequence[str]], encoding: str) -> None:
     data, draft = _as_csv(rows).encode(encoding), path.with_name(f".{path.name}.draft")
     with _writing(path):
         draft.write_bytes(data)
         draft.replace(path)
-    return data
-
-
-def _published(path: Path) -> dict[str, str]:
-    return folder.recall(path.parent, "published") or {}
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Group files for Canvas, Moodle and Blackboard, made from the roster's own ids."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from formbot.delivery.files import FORMULA_STARTS
@@ -24,17 +23,19 @@ ID_COLUMNS: dict[str, dict[str, tuple[str, ...]]] = {
 COURSE = "COURSE_SHORT_NAME"
 
 
-@dataclass(frozen=True)
-class GroupFiles:
-    tables: dict[Path, list[list[str]]]
-    notices: list[str]
+def group_paths(lms: str, to: str) -> list[Path]:
+    path = Path(to or f"{lms}-groups.csv")
+    if lms not in ID_COLUMNS:
+        raise UsageError(f'--lms cannot be "{lms}".', f"Choose one of: {', '.join(ID_COLUMNS)}.")
+    if path.suffix.lower() != ".csv":
+        raise UsageError(f"An LMS takes a .csv file, and {to} is not one.")
+    return [path, path.with_stem(f"{path.stem}-members")] if lms == "blackboard" else [path]
 
 
 def group_files(
-    lms: str, path: Path, students: Sequence[Student], assignment: Assignment, course: str
-) -> GroupFiles:
-    if lms not in ID_COLUMNS:
-        raise UsageError(f'--lms cannot be "{lms}".', f"Choose one of: {', '.join(ID_COLUMNS)}.")
+    lms: str, students: Sequence[Student], assignment: Assignment, course: str
+) -> tuple[list[list[list[str]]], list[str]]:
+    """The rows for each of `group_paths`, and what the instructor should know about them."""
     candidates = {column: [_id(s, headers) for s in students] for column, headers in ID_COLUMNS[lms].items()}
     column, ids = max(candidates.items(), key=lambda candidate: sum(map(bool, candidate[1])))
     if not any(ids):
@@ -49,27 +50,19 @@ def group_files(
     if skipped := [student.shown for student, id in zip(students, ids, strict=True) if not id]:
         notices.append(f"Skipped, as the roster has no id for them: {listed(skipped, len(skipped))}.")
     if lms == "canvas":
-        tables = {path: [["group_name", column], *([names[team], id] for team, id in members)]}
-    elif lms == "moodle":
-        tables = {
-            path: [[column, "course1", "group1"], *([id, course or COURSE, names[t]] for t, id in members)]
-        }
+        return [[["group_name", column], *([names[team], id] for team, id in members)]], notices
+    if lms == "moodle":
         if not course:
             notices.append(f"Moodle needs the course's short name in place of {COURSE}: give --course.")
-    else:
-        codes = [f"formbot_{number}" for number in range(1, len(names) + 1)]
-        groups = (
-            [code, team.name, team.project, "Teams", "N"]
-            for code, team in zip(codes, assignment.teams, strict=True)
-        )
-        tables = {
-            path: [["Group Code", "Title", "Description", "Group Set", "Self Enroll"], *groups],
-            path.with_stem(f"{path.stem}-members"): [
-                ["Group Code", column],
-                *([codes[t], id] for t, id in members),
-            ],
-        }
-    return GroupFiles(tables, notices)
+        return [
+            [[column, "course1", "group1"], *([id, course or COURSE, names[t]] for t, id in members)]
+        ], notices
+    codes = [f"formbot_{number}" for number in range(1, len(names) + 1)]
+    groups = [["Group Code", "Title", "Description", "Group Set", "Self Enroll"]]
+    groups += [
+        [code, t.name, t.project, "Teams", "N"] for code, t in zip(codes, assignment.teams, strict=True)
+    ]
+    return [groups, [["Group Code", column], *([codes[team], id] for team, id in members)]], notices
 
 
 def _id(student: Student, headers: Sequence[str]) -> str:

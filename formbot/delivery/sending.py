@@ -1,80 +1,56 @@
-"""Send the teams to a destination."""
+"""Send a delivery. Sending one twice is harmless, so a run that was cut short can be finished."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 
-from formbot.delivery.files import publish_csvs
-from formbot.delivery.lms import group_files
-from formbot.delivery.students_copy import public_page, public_table
-from formbot.model.errors import FormbotError, UsageError
-from formbot.term.context import RunContext
-from formbot.term.planning import Plan
-from formbot.term.request import Outcome
+from formbot.delivery.files import publish_csv
+from formbot.delivery.students_copy import public_page
+from formbot.model.errors import FormbotError
+from formbot.model.state import Delivery
+from formbot.tabs.listing import OWNERS
 from formbot.workbook.base import Workbook
 from formbot.workbook.google.address import spreadsheet_id
-from formbot.workbook.opening import commit, google_id
+from formbot.workbook.opening import commit
 
 
 @dataclass(frozen=True)
-class Publisher:
-    """Publishes to `to`, which comes from a command line, or else to the spreadsheet named in Settings."""
+class Courier:
+    """Any editor of a spreadsheet can change its Settings and its outbox, so neither earns any trust.
+
+    A destination is either `named`, by a command run from this folder, or a spreadsheet with the same owner.
+    """
 
     source: Workbook
     open_spreadsheet: Callable[[str], Workbook]  # by id
-    to: str = ""
-    lms: str = ""
-    course: str = ""
+    named: Collection[str] = ()
 
-    def __call__(self, context: RunContext, plan: Plan) -> Outcome:
-        assert plan.decision
-        students, outcome, dry_run = (
-            plan.decision.problem.classroom.students,
-            plan.outcome,
-            context.request.dry_run,
-        )
-        if self.lms:
-            path = Path(self.to or f"{self.lms}-groups.csv")
-            if path.suffix.lower() != ".csv":
-                raise UsageError(f"An LMS takes a .csv file, and {self.to} is not one.")
-            files = group_files(self.lms, path, students, plan.decision.assignment, self.course)
-            publish_csvs(files.tables, "utf-8", dry_run=dry_run)
-            return replace(
-                outcome, published=tuple(map(str, files.tables)), notices=(*outcome.notices, *files.notices)
+    def reaches(self, delivery: Delivery) -> bool:
+        """False for a file that is another computer's or folder's to write."""
+        return delivery.to in self.named or "://" in delivery.to
+
+    def send(self, delivery: Delivery, *, dry_run: bool = False) -> str:
+        """Returns the link. A dry run raises whatever can be known to be in the way."""
+        if "://" in delivery.to or delivery.to.lower().endswith(".xlsx"):
+            destination = self._open(delivery.to)
+            commit(
+                destination, OWNERS, lambda seen: ([public_page(delivery.rows, seen)], None), dry_run=dry_run
             )
-        table = public_table(outcome.rows, students)
-        if self.to.lower().endswith(".csv"):
-            publish_csvs({Path(self.to): table}, "utf-8-sig", dry_run=dry_run)  # Excel needs the mark
-            return replace(outcome, published=(self.to,))
-        destination = self._destination() if self.to else self._from_settings(context)
-        commit(destination, lambda seen: ([public_page(table, seen)], None), dry_run=dry_run)
-        return replace(outcome, published=(destination.link,))
+            return destination.link
+        encoding = "utf-8-sig" if delivery.kind == "copy" else "utf-8"  # Excel needs the mark
+        publish_csv(Path(delivery.to), delivery.rows, encoding, dry_run=dry_run)
+        return delivery.to
 
-    def _destination(self) -> Workbook:
-        if spreadsheet := google_id(self.to):
-            return self.open_spreadsheet(spreadsheet)
-        if not self.to.lower().endswith(".xlsx"):
-            raise UsageError(
-                f"Cannot publish to {self.to}.", "Give a spreadsheet's link, an .xlsx or a .csv."
-            )
-        from formbot.workbook.local import LocalWorkbook
+    def _open(self, to: str) -> Workbook:
+        if "://" not in to:
+            from formbot.workbook.local import LocalWorkbook
 
-        return LocalWorkbook(None, Path(self.to))
-
-    def _from_settings(self, context: RunContext) -> Workbook:
-        """Whoever can edit the sheet chose this, so it is never a file, nor anyone else's spreadsheet."""
-        spreadsheet = spreadsheet_id(context.settings.publish_to)
-        if not spreadsheet:
-            raise FormbotError(
-                "There is nowhere to publish to.",
-                'Put the link to an empty spreadsheet of yours in "Publish to", or give --to.',
-                context.grid.tab.title,
-            )
-        destination = self.open_spreadsheet(spreadsheet)
-        if not set(self.source.sharing().owners) & set(destination.sharing().owners):
+            return LocalWorkbook(None, Path(to))
+        destination = self.open_spreadsheet(spreadsheet_id(to) or "")
+        if to not in self.named and not {*self.source.sharing().owners} & {*destination.sharing().owners}:
             raise FormbotError(
                 'The spreadsheet in "Publish to" could not be shown to have the same owner as this one.',
                 "Make it from the same account, outside any shared drive, and let the bot edit it.",
-                context.grid.tab.title,
+                "Settings",
             )
         return destination

@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any
 
 from formbot.model.classroom import Student
 from formbot.model.errors import FormbotError
 from formbot.model.words import listed
-from formbot.questions.responses import looks_like_responses
 from formbot.tabs.layout import BAND, width_for
+from formbot.tabs.responses import looks_like_responses
 from formbot.tabs.shared_table import Heading, Row, SharedTable
 from formbot.text.grid import read_grid
 from formbot.workbook.base import Snapshot
@@ -19,7 +18,7 @@ from formbot.workbook.page import Cell, Page, Style
 COLUMNS = ("Team", "Name", "Project", "Meets")
 
 
-def public_table(rows: Sequence[Mapping[str, Any]], students: Sequence[Student]) -> list[list[str]]:
+def public_table(rows: Sequence[Mapping[str, str]], students: Sequence[Student]) -> list[list[str]]:
     """Header first. An email stands in for a missing name, unless it gives away the student's id."""
     names = {student.label: _public_name(student) for student in students}
     if nameless := [label for label, name in names.items() if not name]:

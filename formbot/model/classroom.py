@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
+from functools import cached_property
 from typing import Literal
+
+import numpy as np
 
 from formbot.model.arrays import Bools, Floats, Indices
 from formbot.model.errors import Finding
@@ -129,4 +132,22 @@ class Classroom:
     absent: tuple[Student, ...] = ()  # excluded, or gone from the roster: known, but not placed
 
     def traits_for(self, *uses: Use) -> tuple[Trait, ...]:
-        return tuple(trait for trait in self.traits if trait.question.use in uses)
+        """Those that count: a weight of 0 switches a question off."""
+        return tuple(t for t in self.traits if t.question.use in uses and t.question.weight > 0)
+
+    def weight_of(self, *uses: Use) -> float:
+        """Questions that make one measure between them give it their mean weight."""
+        return float(np.mean([each.weight for each in self.questions if each.use in uses] or [1]))
+
+    @cached_property
+    def wanted(self) -> Indices:
+        return _distinct(self.wants)
+
+    @cached_property
+    def avoided(self) -> Indices:
+        return _distinct(self.avoids)
+
+
+def _distinct(requests: tuple[tuple[int, int], ...]) -> Indices:
+    """Who asked and about whom, once each and never about themselves: (request, 2)."""
+    return np.array(sorted({pair for pair in requests if pair[0] != pair[1]}), np.intp).reshape(-1, 2)

@@ -1,13 +1,14 @@
 """What is costly to compare. It is worked out when teams are formed, and kept in the workbook."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from formbot.model.arrays import Indices
 from formbot.model.classroom import Classroom
+from formbot.model.projects import Catalogue
 from formbot.model.teams import UNPLACED, Team
 
 # A group per student, in the order of `Comparisons.students`. Those past its end are in none.
@@ -53,10 +54,30 @@ class GpaTrial:
     reseeded: list[float]
 
 
+class RivalAllocation(NamedTuple):
+    name: str  # an objective, or "kropko"
+    project_of: list[int]
+    proven: bool
+    lawful: bool  # it kept the limits and rules
+
+
+@dataclass(frozen=True)
+class ProjectComparison:
+    """The allocations that formbot did not use, so that later runs can show them without solving again."""
+
+    students: list[str]  # keys
+    projects: list[str]
+    rivals: list[RivalAllocation]
+
+    def project_of(self, rival: RivalAllocation, classroom: Classroom, catalogue: Catalogue) -> Indices:
+        """For today's class: UNPLACED for a student who came later, or whose project is gone."""
+        found = [UNPLACED if number is None else number for number in catalogue.numbers(self.projects)]
+        today = dict(zip(self.students, np.array([*found, UNPLACED])[rival.project_of], strict=True))
+        return np.array([today.get(student.key, UNPLACED) for student in classroom.students], np.intp)
+
+
 @dataclass
 class Comparisons:
-    """The field names are those of the stored JSON, where any field may be absent."""
-
     students: list[str] = field(default_factory=list)  # keys, with the sample first
     alternatives: list[Alternative] = field(default_factory=list)
     trials: list[GpaTrial] = field(default_factory=list)
@@ -68,16 +89,7 @@ class Comparisons:
     published_bics: list[float] = field(default_factory=list)
     archetype_bics: list[float] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # why an alternative is absent
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        records = {"alternatives": Alternative, "trials": GpaTrial, "doubts": Doubt}
-        lists = {name: [kind(**item) for item in stored.get(name, [])] for name, kind in records.items()}
-        fields: dict[str, Any] = stored | lists
-        return cls(**fields)
+    projects: ProjectComparison | None = None
 
     def labels(self, grouping: Sequence[int], classroom: Classroom) -> Indices:
         """A stored grouping for today's class, where students who came since are UNPLACED."""

@@ -31,6 +31,11 @@ class Finding:
         return f"{self.place}: {words}" if self.place else words
 
 
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """Each once, the most serious first."""
+    return sorted(dict.fromkeys(findings), key=lambda finding: finding.severity)
+
+
 def mistake(place: str, problem: str, remedy: str) -> Finding:
     """Something that only the instructor can put right."""
     return Finding(place, problem, remedy, severity=Severity.FIX)

@@ -1,7 +1,9 @@
-"""One section's teams and rules. Students and teams are numbered within the section."""
+"""What goes into forming teams: for the whole class, and for one section."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from formbot.model.classroom import Classroom
 from formbot.model.rules import Rule, units_of
 from formbot.model.settings import Settings
 from formbot.model.teams import UNPLACED, team_key
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,15 @@ class Problem:
     past_rounds: tuple[Indices, ...] = ()
     # What the instructor calls a team, by the name that formbot would give it: {"Team 2": "Owls"}.
     renamed: tuple[tuple[str, str], ...] = ()
+    criteria: tuple[type[Any], ...] = ()  # subclasses of Criterion, beside formbot's own
+    shared_work: dict[Hashable, Any] = field(default_factory=dict)  # `replace` hands it on
+
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Costly work that the same class would need again under other settings, as in the alternatives."""
+        if (self.classroom, key) not in self.shared_work:
+            self.shared_work[self.classroom, key] = work()
+        done: T = self.shared_work[self.classroom, key]
+        return done
 
 
 def team_rules(problem: Problem) -> tuple[Rule, ...]:
@@ -37,6 +50,8 @@ def team_rules(problem: Problem) -> tuple[Rule, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Subproblem:
+    """One section's teams and rules. Students and teams are numbered within the section."""
+
     students: Indices  # their places in the classroom
     names: tuple[str, ...]
     smallest: Indices  # per team

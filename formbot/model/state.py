@@ -1,11 +1,23 @@
-"""What formbot remembers about a class. It lives in the History tab, so any machine can take over."""
+"""What formbot remembers about a class. It lives in the History tab, so any machine can take over.
+
+Every record is validated when it is read. A new field needs a default, and no new format version.
+"""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Literal, NamedTuple
 
+from formbot.model.classroom import Student
+from formbot.model.comparisons import Comparisons
 from formbot.model.teams import Team
 
 UNDO_STEPS = 10
+
+
+class Correction(NamedTuple):
+    """A cell of Teams that the instructor typed over."""
+
+    typed: str
+    replaced: str  # the answer at that time
 
 
 @dataclass(frozen=True)
@@ -14,8 +26,26 @@ class KnownStudent:
 
     aliases: list[str]
     written: dict[str, str]  # their cells in Teams, by column
-    # Cells that the instructor corrected, by column: what they typed, and the answer that it replaced.
-    corrected: dict[str, list[str]] = field(default_factory=dict)
+    corrected: dict[str, Correction] = field(default_factory=dict)  # by column
+
+    def as_student(self, key: str) -> Student:
+        label, name, email = (self.written.get(column, "") for column in ("ID", "Name", "Email"))
+        return Student(key, label, name, email, aliases=frozenset(self.aliases))
+
+
+class Move(NamedTuple):
+    student: str
+    old: str  # the team's name; empty for a newcomer
+    new: str  # empty for a leaver
+    why: Literal["joined", "left", "moved by hand", "moved"]
+
+
+class BrokenRule(NamedTuple):
+    """Part of a rule that a hand edit broke, and that is lifted while the student stays pinned."""
+
+    kind: str
+    moved: str
+    other: str
 
 
 @dataclass(frozen=True)
@@ -29,14 +59,34 @@ class Version:
     pinned: list[str] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)  # by the name that formbot gave
     meets: dict[str, str] = field(default_factory=dict)  # times that the instructor typed
-    excused: list[list[str]] = field(default_factory=list)  # rules broken by hand: kind, who moved, other
+    excused: list[BrokenRule] = field(default_factory=list)
     rounds: int = 0  # how many came before
     formed_for: int = 0  # the size of the class, at that time
     proven: bool = False
-    moves: list[list[str]] = field(default_factory=list)  # the latest change: key, old team, new team, why
+    optimal: bool = False  # for the project objective
+    moves: list[Move] = field(default_factory=list)  # the latest change
+
+    def __post_init__(self) -> None:
+        if not {*self.team_of.values()} <= {*range(len(self.teams))}:
+            raise ValueError("a student is in a team that does not exist")
+
+    @property
+    def has_projects(self) -> bool:
+        return any(team.project for team in self.teams)
 
     def team_name(self, key: str) -> str:
         return self.teams[self.team_of[key]].name if key in self.team_of else ""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Something that leaves the workbook. It is recorded with the teams, sent, and then marked."""
+
+    kind: Literal["copy", "lms"]
+    to: str  # a spreadsheet's link, or a file's path
+    rows: list[list[str]]  # header first; dropped once it is no longer pending
+    run: str  # the run that planned it
+    status: Literal["pending", "sent", "failed"] = "pending"
 
 
 @dataclass(frozen=True)
@@ -54,11 +104,12 @@ class State:
     people: dict[str, KnownStudent] = field(default_factory=dict)
     enrolled: list[str] = field(default_factory=list)  # the aliases of all who were ever on a roster
     current: Version | None = None
-    earlier: list[Version] = field(default_factory=list)
-    rounds: list[dict[str, int]] = field(default_factory=list)
+    earlier: list[Version] = field(default_factory=list)  # for undo, the latest last
+    rounds: list[Version] = field(default_factory=list)  # the teams of each past round, as they ended
     given_names: dict[str, str] = field(default_factory=dict)  # by every name that a team has had since
     imports: dict[str, str] = field(default_factory=dict)  # a digest of each tab as it was filled
-    comparisons: dict[str, Any] = field(default_factory=dict)
+    comparisons: Comparisons | None = None
+    outbox: list[Delivery] = field(default_factory=list)  # the latest to each destination
 
     def remembering(self, version: Version) -> "State":
         return replace(self, earlier=[*self.earlier, version][-UNDO_STEPS:])

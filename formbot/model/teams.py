@@ -1,4 +1,4 @@
-"""What goes into forming teams, and what comes out."""
+"""Teams, and who is in them."""
 
 import re
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ class Assignment:
     team_of: Indices  # per student, an index into `teams`, or UNPLACED
     proven: bool = False  # no other assignment is better
     findings: tuple[Finding, ...] = ()
+    optimal: bool = False  # no allocation is better for the project objective, whatever the team goals
 
     def members(self) -> list[Indices]:
         order = np.argsort(self.team_of, kind="stable")
@@ -37,3 +38,14 @@ def team_key(name: str) -> str:
     """Equal for "Team 3", "team03", "3" and "3.0"."""
     key = "".join(name.casefold().split())
     return str(int(number[1])) if (number := re.fullmatch(r"(?:team)?(\d{1,9})(?:\.0+)?", key)) else key
+
+
+def teammates(team_of: Indices) -> Indices:
+    """Every two students who share a team, lower index first: (pair, 2)."""
+    order = np.argsort(team_of, kind="stable")
+    order = order[team_of[order] >= 0]
+    pairs = [np.zeros((0, 2), np.intp)]
+    for step in range(1, np.bincount(team_of[order]).max(initial=0)):
+        same = team_of[order[step:]] == team_of[order[:-step]]
+        pairs.append(np.column_stack([order[:-step][same], order[step:][same]]))
+    return np.concatenate(pairs)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import datetime
 
 _WORD = re.compile(r"[^\W_]+")
 # Letters whose stroke is no accent to Unicode, but is to someone with an English keyboard.
@@ -35,3 +36,11 @@ def plain(text: str) -> str:
 def fold(text: str) -> str:
     """Lower-case words without accents or punctuation, for forgiving comparisons."""
     return " ".join(_WORD.findall(plain(text)))
+
+
+def sizes_in_words(smallest: int, largest: int) -> str:
+    return str(largest) if smallest == largest else f"{smallest} to {largest}"
+
+
+def moment(when: datetime) -> str:
+    return f"{when.day} {when:%B %Y at %H:%M}"

@@ -6,16 +6,27 @@ from itertools import islice
 
 from formbot.model.classroom import Use
 from formbot.model.errors import Finding, Severity, mistake
-from formbot.model.words import counted, listed
+from formbot.model.words import counted, fold, listed
 from formbot.questions.detect import detect
 from formbot.questions.detect_traits import SENSITIVE
-from formbot.questions.overrides import Override, read_overrides
 from formbot.questions.scales import Scale, ordered_scale, read_scales
 from formbot.questions.times import Week
 from formbot.text.columns import Column, Guess, read_columns, shorten
 from formbot.text.table import Table
 from formbot.text.vocabulary import GPA
-from formbot.workbook.base import Tab
+
+
+@dataclass(frozen=True)
+class Override:
+    """What the instructor chose for one question, in the Questions tab."""
+
+    title: str = ""
+    place: str = ""
+    use: Use | None = None
+    weight: float = 1.0
+    options: tuple[str, ...] = ()
+    options_place: str = ""
+    mistakes: tuple[Finding, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,13 +55,13 @@ class Form:
         return [item for item in self.items if item.use in uses and item.override.weight > 0]
 
 
-def read_form(table: Table, questions: Tab | None, projects: Sequence[str], *, gpa: bool) -> Form:
+def read_form(table: Table, chosen: Sequence[Override], projects: Sequence[str], *, gpa: bool) -> Form:
     columns = read_columns(table)
     others = [column for column in columns if not GPA.within(column.header)]
     week = Week(text[:300] for c in others for text in (c.row or c.header, *islice(c.answers, 12)))
     scales = read_scales(columns)
     guesses = detect(columns, scales, week, projects)
-    overrides, notes = read_overrides(questions, columns)
+    overrides, notes = _by_column(chosen, columns)
     items = []
     for column in columns:
         guess, override = guesses[column.index], overrides.get(column.index, Override())
@@ -64,6 +75,23 @@ def read_form(table: Table, questions: Tab | None, projects: Sequence[str], *, g
         note for note in notes if note.severity is not Severity.FIX and (gpa or not GPA.within(note.problem))
     ]
     return Form(items, week, findings + list(_doubts(items)), mistakes)
+
+
+def _by_column(
+    chosen: Sequence[Override], columns: Sequence[Column]
+) -> tuple[dict[int, Override], list[Finding]]:
+    by_title = {fold(c.title): c for c in reversed(columns)} | {c.title: c for c in columns}
+    overrides, findings = {}, list[Finding]()
+    for override in chosen:
+        if (column := by_title.get(override.title) or by_title.get(fold(override.title))) is None:
+            problem = f'The form has no question "{shorten(override.title)}".'
+            remedy = "If it was reworded, make the same choices in its new row."
+            findings.append(Finding(override.place, problem, remedy, "Skipped this row."))
+        elif override.mistakes:
+            findings += override.mistakes
+        else:
+            overrides[column.index] = override
+    return overrides, findings
 
 
 def _misfits(items: Sequence[Item]) -> Iterator[Finding]:

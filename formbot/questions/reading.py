@@ -18,7 +18,7 @@ from formbot.people.identity import Record, is_collected, is_filler, read_record
 from formbot.people.matching import gather
 from formbot.people.roster import read_roster
 from formbot.questions.availability import read_availability
-from formbot.questions.form import Form, Item, read_form
+from formbot.questions.form import Form, Item, Override, read_form
 from formbot.questions.requests import read_requests
 from formbot.questions.scales import Scale
 from formbot.questions.slots import read_ticks
@@ -37,7 +37,7 @@ def read_classroom(
     responses: Tab,
     settings: Settings,
     *,
-    questions: Tab | None = None,
+    overrides: Sequence[Override] = (),
     roster: Tab | None = None,
     rules: Sequence[RuleRow] = (),
     once_enrolled: frozenset[str] = frozenset(),
@@ -52,7 +52,7 @@ def read_classroom(
     if not table.rows:
         raise _no_responses(responses)
     _check_size(len(table.rows), MOST_ROWS, responses)
-    form = read_form(table, questions, projects, gpa=settings.gpa)
+    form = read_form(table, overrides, projects, gpa=settings.gpa)
     records, strays = _records(table, form)
     try:
         enrolled = read_roster(roster) if roster else []

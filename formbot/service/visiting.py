@@ -2,20 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from formbot.model.errors import FormbotError, NoResponsesError, TryLaterError
-from formbot.questions.responses import looks_like_responses
 from formbot.service.discovery import Scope
 from formbot.service.log import describe
 from formbot.service.schedule import VisitResult
 from formbot.service.worker import CrashError, Runner
-from formbot.tabs.history import load
-from formbot.tabs.settings import STATUS, setting_lines, settings_grid, settings_page, typed_settings
-from formbot.term.advice import moment
-from formbot.text.deadline import zone
-from formbot.workbook.base import HISTORY, Snapshot
+from formbot.tabs.history import HISTORY, read_history
+from formbot.tabs.listing import OWNERS
+from formbot.tabs.responses import looks_like_responses
+from formbot.tabs.settings import status_of, status_page
+from formbot.workbook.base import Snapshot
 from formbot.workbook.google.spreadsheet import GoogleWorkbook
 
 FAILED = "The last run could not finish, and formbot will try again."
@@ -39,11 +38,11 @@ class Visit:
     def _attempt(self, run: Runner) -> VisitResult:
         seen = None
         try:
-            seen = self._first_read = self._workbook.read()
+            seen = self._first_read = self._workbook.read(OWNERS)
             if not _is_a_class(seen):
                 return VisitResult("left alone")
             result = run(self._workbook.id, self._now, self._ask)
-            if not (self._wrote or result.students) and _status(seen).startswith(FAILED):
+            if not (self._wrote or result.students) and status_of(seen).startswith(FAILED):
                 self._show(SEE_CHECKS if result.status == "stopped" else RECOVERED)
             return result
         except TryLaterError as error:
@@ -82,18 +81,12 @@ class Visit:
     def _show(self, status: str) -> None:
         """Write Status alone. History stays as it was, so the work is still seen to be outstanding."""
         with suppress(Exception):  # whatever stopped the run may stop this too
-            seen = self._workbook.read()
-            if _status(seen).split() != status.split():
-                grid = settings_grid(seen.marked("Settings"))
-                last_run = moment(datetime.fromtimestamp(self._now, zone(seen.time_zone)))
-                page = settings_page(grid, typed_settings(grid, _stored_settings(seen)), status, last_run)
+            seen = self._workbook.read(OWNERS)
+            if status_of(seen).split() != status.split():
+                page = status_page(
+                    seen, _stored_settings(seen), status, datetime.fromtimestamp(self._now, UTC)
+                )
                 self._ask(self._workbook.id, "write", seen, [page])
-
-
-def _status(seen: Snapshot) -> str:
-    grid = settings_grid(seen.marked("Settings"))
-    line = setting_lines(grid).get(STATUS)
-    return "" if line is None else grid.text(line, "Value")
 
 
 def _is_a_class(seen: Snapshot) -> bool:
@@ -104,5 +97,5 @@ def _is_a_class(seen: Snapshot) -> bool:
 
 def _stored_settings(seen: Snapshot) -> dict[str, str]:
     with suppress(FormbotError):  # a damaged History may be the very thing to report
-        return load(seen.marked(HISTORY)).settings
+        return read_history(seen).settings
     return {}

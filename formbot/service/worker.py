@@ -17,14 +17,14 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from formbot.delivery.sending import Publisher
+from formbot.delivery.sending import Courier
 from formbot.model.errors import FormbotError
 from formbot.service.clock import Clock
 from formbot.service.log import describe
 from formbot.service.schedule import VisitResult
 from formbot.term import running
 from formbot.term.request import Request
-from formbot.workbook.base import Sharing, Snapshot
+from formbot.workbook.base import Owners, Sharing, Snapshot
 from formbot.workbook.google.address import spreadsheet_url
 from formbot.workbook.page import Page
 
@@ -55,8 +55,8 @@ class _Remote:
     def link(self) -> str:
         return spreadsheet_url(self.id)
 
-    def read(self) -> Snapshot:
-        snapshot: Snapshot = self.ask(self.id, "read")
+    def read(self, owners: Owners) -> Snapshot:
+        snapshot: Snapshot = self.ask(self.id, "read", owners)
         return snapshot
 
     def sharing(self) -> Sharing:
@@ -70,7 +70,7 @@ class _Remote:
 def run_here(id: str, now: float, ask: Ask) -> VisitResult:
     workbook = _Remote(id, ask)
     request = Request(unattended=True, now=datetime.fromtimestamp(now, UTC))
-    outcome = running.run(workbook, request, Publisher(workbook, lambda other: _Remote(other, ask))).outcome
+    outcome = running.run(workbook, request, Courier(workbook, lambda other: _Remote(other, ask))).outcome
     return VisitResult(
         outcome.status,
         final=outcome.final,

@@ -7,7 +7,8 @@ from itertools import cycle
 
 import numpy as np
 
-from formbot.criteria.batch import Array, Batch, Criterion, Level, padded
+from formbot.criteria.batch import Array, Batch, padded
+from formbot.criteria.criterion import Cost, Level
 from formbot.model.arrays import Bools, Floats, Indices
 from formbot.model.problem import Subproblem
 from formbot.model.teams import UNPLACED
@@ -39,17 +40,16 @@ def _noise() -> Floats:
 
 
 class Objective:
-    """Criteria, summed within each level."""
+    """Costs, summed within each level."""
 
-    def __init__(self, criteria: Sequence[Criterion]) -> None:
-        self.criteria = list(criteria)
-        self.levels = sorted({criterion.level for criterion in criteria})
-        self.rows = [self.levels.index(criterion.level) for criterion in criteria]
+    def __init__(self, terms: Sequence[Cost]) -> None:
+        self.terms = list(terms)
+        self.levels = sorted({term.level for term in terms})
+        self.rows = [self.levels.index(term.level) for term in terms]
         self.floors: Score = tuple(
-            sum(criterion.floor for criterion in criteria if criterion.level == level)
-            for level in self.levels
+            sum(term.floor for term in terms if term.level == level) for level in self.levels
         )
-        self.hints = [(row, each.hint) for row, each in zip(self.rows, criteria, strict=True) if each.hint]
+        self.hints = [(row, each.hint) for row, each in zip(self.rows, terms, strict=True) if each.hint]
 
     def missed(self, score: Score) -> list[int]:
         """Where in a score there are more misses than there may have to be."""
@@ -60,8 +60,8 @@ class Objective:
         """(level, ...) for a batch."""
         shape = np.broadcast(*(part[0] for part in teams.parts)).shape
         costs = np.zeros((len(self.levels), *shape))
-        for row, criterion in zip(self.rows, self.criteria, strict=True):
-            costs[row] += criterion.cost(teams)
+        for row, term in zip(self.rows, self.terms, strict=True):
+            costs[row] += term.of_teams(teams)
         return costs
 
     def of_teams(self, subproblem: Subproblem, seats: Indices) -> Floats:

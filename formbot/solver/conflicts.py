@@ -1,4 +1,4 @@
-"""Conflicts between rules, in the instructor's words."""
+"""Which few of many demands cannot hold together, and that in the instructor's words."""
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
@@ -12,11 +12,11 @@ from formbot.model.classroom import Student
 from formbot.model.errors import FormbotError
 from formbot.model.problem import Problem, Subproblem
 from formbot.model.rules import Rule
-from formbot.model.words import counted, listed
+from formbot.model.words import counted, listed, sizes_in_words
 from formbot.solver.feasibility import UndecidedError, contradictory, seat
 
+T = TypeVar("T")
 MOST_NAMED = 40
-REMOVE = "Remove or change one of them"
 
 
 class ConflictError(FormbotError):
@@ -25,39 +25,46 @@ class ConflictError(FormbotError):
     keys: frozenset[str] = frozenset()  # of the students whom they name
 
 
-def sizes_in_words(smallest: int, largest: int) -> str:
-    return str(largest) if smallest == largest else f"{smallest} to {largest}"
-
-
 def in_section(section: str) -> str:
     return f" in section {section}" if section else ""
 
 
-def conflict_error(
-    students: Sequence[Student], rules: Sequence[Rule], given: str, remedy: str
-) -> ConflictError:
-    def in_words(rule: Rule) -> str:
-        names = listed([students[student].shown for student in rule.students], len(rule.students))
-        words = f"{names} pinned to {rule.team}" if rule.kind == "pin" else f"{names} {rule.kind}"
-        return f"{words} ({rule.place})" if rule.place else words
+def rule_in_words(rule: Rule, students: Sequence[Student]) -> str:
+    names = listed([students[student].shown for student in rule.students], len(rule.students))
+    how = f"pinned to {rule.project or rule.team}" if rule.project or rule.team else rule.kind
+    return with_place(f"{names} {how}", rule.place)
 
-    named = "; ".join(map(in_words, rules[:MOST_NAMED]))
-    if len(rules) > MOST_NAMED:
-        named += f"; and {len(rules) - MOST_NAMED} more, up to {rules[-1].place}"
-    opening = "This rule cannot hold" if len(rules) == 1 else "These rules cannot all hold"
-    remedy = remedy.replace("one of them", "it") if len(rules) == 1 else remedy
+
+def with_place(words: str, place: str) -> str:
+    return f"{words} ({place})" if place else words
+
+
+def cannot_hold(noun: str, demands: Sequence[str], given: str, otherwise: str = "") -> tuple[str, str]:
+    """A conflict and its remedy. `given` is what was taken as fixed, and `otherwise` is another way out."""
+    named = "; ".join(demands[:MOST_NAMED])
+    if len(demands) > MOST_NAMED:
+        named += f"; and {len(demands) - MOST_NAMED} more, up to {demands[-1]}"
+    if len(demands) == 1:
+        return f"This {noun} cannot hold{given}: {named}.", f"Remove or change it{otherwise}."
+    return f"These {noun}s cannot all hold{given}: {named}.", f"Remove or change one of them{otherwise}."
+
+
+def conflict_error(
+    students: Sequence[Student], rules: Sequence[Rule], given: str = "", otherwise: str = ""
+) -> ConflictError:
     place = next((rule.place for rule in rules if rule.place), "Rules")
-    error = ConflictError(f"{opening}{given}: {named}.", f"{remedy}.", place)
+    demands = [rule_in_words(rule, students) for rule in rules]
+    error = ConflictError(*cannot_hold("rule", demands, given, otherwise), place)
     error.keys = frozenset(students[student].key for rule in rules for student in rule.students)
     return error
 
 
-def undecided_error(section: str) -> FormbotError:
+def undecided_error(demands: str, place: str = "Rules") -> FormbotError:
     return FormbotError(
-        f"formbot could not decide whether the rules{in_section(section)} can all hold: it found no teams "
-        "that keep them, and no proof that there are none.",
-        "Remove a few rules, or allow a wider range of team sizes.",
-        "Rules",
+        f"formbot could not decide whether the {demands} can all hold: it found no teams that keep them, "
+        "and no proof that there are none.",
+        "Remove or loosen a few, or allow a wider range of team sizes.",
+        place,
     )
 
 
@@ -69,7 +76,7 @@ def explain(problem: Problem, subproblem: Subproblem, section: str, kept: bool =
         rules = minimal_conflict(
             subproblem.rules, lambda some: contradictory(replace(subproblem, rules=tuple(some)))
         )
-        return conflict_error(students, rules, "", REMOVE)
+        return conflict_error(students, rules)
 
     rules = minimal_conflict(subproblem.rules, lambda some: _impossible(subproblem, some))
     largest, again = int(subproblem.largest.max()), " and run `formbot rerun`" * kept
@@ -86,7 +93,7 @@ def explain(problem: Problem, subproblem: Subproblem, section: str, kept: bool =
         remedy = "allow teams of " + (
             f"up to {size}" if size > largest else f"fewer than {subproblem.smallest.min()}"
         )
-    return conflict_error(students, rules, given, f"{REMOVE}, or {remedy}{again}")
+    return conflict_error(students, rules, given, f", or {remedy}{again}")
 
 
 def _resized(subproblem: Subproblem, more_teams: int, largest: int) -> Subproblem:
@@ -102,9 +109,6 @@ def _impossible(subproblem: Subproblem, rules: Sequence[Rule]) -> bool:
         return seat(replace(subproblem, rules=tuple(rules)), patience=0.05) is None
     except UndecidedError:
         return False
-
-
-T = TypeVar("T")
 
 
 def minimal_conflict(demands: Sequence[T], impossible: Callable[[list[T]], bool]) -> list[T]:

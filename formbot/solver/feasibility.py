@@ -24,7 +24,7 @@ UNTANGLE_STEPS = 6_000
 
 
 class UndecidedError(Exception):
-    """The search failed, and the exact model reached its limit."""
+    """Neither a solution nor a proof that there is none was found within the limit."""
 
 
 def seat(subproblem: Subproblem, patience: float = 1.0, largest_model: int = LARGEST_MODEL) -> Indices | None:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from formbot.criteria.batch import Criterion, Level, padded
-from formbot.criteria.preferences import focuses
+from formbot.criteria.batch import padded
+from formbot.criteria.criterion import Cost, Level
 from formbot.model.arrays import Bools, Floats, Indices
 from formbot.model.problem import Problem, Subproblem, team_rules
 from formbot.model.teams import Assignment, Team, team_key
@@ -15,8 +15,6 @@ from formbot.solver.improving import improve
 from formbot.solver.planning import plan
 from formbot.solver.proof import MOST_TEAMS, possible_teams
 from formbot.solver.sizes import even_sizes
-
-__all__ = ["focuses", "form", "polish"]
 
 
 def form(problem: Problem) -> Assignment:
@@ -58,7 +56,7 @@ def polish(
     *,
     allowed: Bools | None = None,
     placement: Floats | None = None,
-    extra: Sequence[Criterion] = (),
+    extra: Sequence[Cost] = (),
 ) -> Assignment:
     """Improves goals and preferences from teams that keep the rules. Each team keeps its size.
 
@@ -88,8 +86,8 @@ def polish(
     return replace(start, team_of=team_of, proven=False)
 
 
-def _placement(change: Floats) -> Criterion:
+def _placement(change: Floats) -> Cost:
     """In units of the smallest difference between two costs, so that it counts like a goal."""
     steps = np.diff(np.unique(change))
     table = padded(change / min(steps[steps > 1e-9], default=1))
-    return Criterion("placement", Level.PLACEMENT, lambda teams: teams.placed(table))
+    return Cost(Level.PLACEMENT, lambda teams: teams.placed(table))

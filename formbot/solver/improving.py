@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from formbot.criteria import goals
-from formbot.criteria.batch import Criterion, Level
-from formbot.criteria.measures import Groups, Meetings
-from formbot.criteria.preferences import preferences
-from formbot.criteria.relations import Relations
+from formbot.criteria.cohort import Cohort
+from formbot.criteria.criterion import Cost, Level
+from formbot.criteria.isolation import Groups
+from formbot.criteria.meeting import Meetings
+from formbot.criteria.objective import costs_of
 from formbot.model.arrays import Bools, Indices
 from formbot.model.classroom import Mode
 from formbot.model.problem import Problem, Subproblem
@@ -38,20 +38,17 @@ ROUNDINGS = 3
 CHOSEN_EXACTLY = 80  # students
 
 
-def criteria(problem: Problem, subproblem: Subproblem, relations: Relations) -> list[Criterion]:
-    found = (
-        costs.apart(relations)
-        + goals.goals(problem, subproblem, relations)
-        + preferences(problem, subproblem, relations)
-    )
-    return found if subproblem.previous is None else [costs.moves(subproblem.previous), *found]
+def objective_of(cohort: Cohort, extra: Sequence[Cost] = ()) -> Objective:
+    previous = cohort.subproblem.previous
+    moves = [] if previous is None else [costs.moves(previous)]
+    return Objective([*extra, *moves, *costs.apart(cohort.relations), *costs_of(cohort)])
 
 
 def improve(
     problem: Problem,
     subproblem: Subproblem,
     team_of: Indices,
-    extra: Sequence[Criterion] = (),
+    extra: Sequence[Cost] = (),
     effort: float = 1.0,
     proof: bool = False,
 ) -> tuple[Indices, bool]:
@@ -59,7 +56,7 @@ def improve(
     if subproblem.teams == 1 or (subproblem.largest.max() == 1 and not extra):
         return team_of, True
     solver = _Solver(problem, subproblem, team_of, extra, effort)
-    proven = not solver.objective.criteria
+    proven = not solver.objective.terms
     if proof and not proven:
         solver.anneal(solver.objective, RISING, BEFORE_PROOF)
         if solver.missed():
@@ -79,12 +76,13 @@ class _Solver:
         problem: Problem,
         subproblem: Subproblem,
         team_of: Indices,
-        extra: Sequence[Criterion],
+        extra: Sequence[Cost],
         effort: float,
     ) -> None:
-        self.problem, self.subproblem, self.relations = problem, subproblem, Relations(subproblem, problem)
-        self.objective = Objective([*extra, *criteria(problem, subproblem, self.relations)])
-        self.aims = Objective([each for each in self.objective.criteria if each.level < Level.PREFERENCES])
+        cohort = Cohort(problem, subproblem)
+        self.problem, self.subproblem, self.relations = problem, subproblem, cohort.relations
+        self.objective = objective_of(cohort, extra)
+        self.aims = Objective([each for each in self.objective.terms if each.level < Level.PREFERENCES])
         self.rng = np.random.default_rng([abs(problem.settings.seed), subproblem.count])
         self.search = Search(subproblem, self.rng, self.relations.wants)
         self.best = subproblem.seats(team_of)

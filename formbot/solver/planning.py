@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import count as numbers
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from formbot.model.teams import Team, team_key
 from formbot.model.words import counted, listed
 from formbot.solver.conflicts import explain, in_section, undecided_error
 from formbot.solver.feasibility import UndecidedError, seat
+from formbot.solver.names import team_names
 from formbot.solver.sections import Homes, follow_rules, house, natural_order, seat_sections
 from formbot.solver.sizes import even_sizes, possible_counts, size_range, team_counts
 
@@ -82,14 +82,8 @@ def plan(problem: Problem) -> TeamPlan:
 
 
 def _numbered(problem: Problem, counts: Mapping[str, int]) -> dict[str, list[str]]:
-    """Team 1, Team 2 and so on through the sections, as the instructor has renamed them."""
-    renamed = {team_key(old): new for old, new in problem.renamed}
-    plain = [f"Team {number + 1}" for number in range(sum(counts.values()))]
-    taken = {team_key(renamed[team_key(name)]) for name in plain if team_key(name) in renamed}
-    spare = (name for number in numbers(len(plain) + 1) if team_key(name := f"Team {number}") not in taken)
-    names = iter(
-        renamed.get(team_key(name)) or (next(spare) if team_key(name) in taken else name) for name in plain
-    )
+    """Teams are numbered through the sections."""
+    names = iter(team_names(problem, sum(counts.values())))
     return {section: [next(names) for _ in range(counts[section])] for section in natural_order(counts)}
 
 
@@ -155,7 +149,7 @@ def _seat(
                 undecided = True
         refuted.append(subproblem)
     raise (
-        undecided_error(section)
+        undecided_error(f"rules{in_section(section)}")
         if undecided
         else explain(problem, max(refuted, key=lambda each: each.teams), section)
     )

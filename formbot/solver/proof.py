@@ -6,7 +6,8 @@ from math import comb
 
 import numpy as np
 
-from formbot.criteria.batch import Array, Batch, Level, padded
+from formbot.criteria.batch import Array, Batch, padded
+from formbot.criteria.criterion import Level
 from formbot.model.arrays import Bools, Floats, Indices
 from formbot.model.problem import Subproblem
 from formbot.solver.annealing import Objective
@@ -59,7 +60,7 @@ def prove(
     listed = listed.compress(lawful(subproblem, listed), axis=1)
     held = [cut for kind in kinds for cut in _remainders(kind, len(listed))]
     for level, floor in zip(objective.levels, objective.floors, strict=True):
-        measure = Objective([criterion for criterion in objective.criteria if criterion.level == level])
+        measure = Objective([term for term in objective.terms if term.level == level])
         share = partial(_costs, subproblem, measure)
         (reached,) = measure.score(subproblem, seats)
         if level == Level.PREFERENCES or reached > floor:

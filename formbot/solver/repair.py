@@ -2,24 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count as numbers
 
 import numpy as np
 
-from formbot.criteria.batch import Level
+from formbot.criteria.criterion import Level
 from formbot.model.arrays import Indices
-from formbot.model.errors import FormbotError, mistake
 from formbot.model.problem import Problem, Subproblem, team_rules
 from formbot.model.rules import Rule, rules_among
 from formbot.model.teams import UNPLACED, Assignment, Team, team_key
-from formbot.model.words import listed
 from formbot.solver import costs
-from formbot.solver.conflicts import explain, undecided_error
+from formbot.solver.conflicts import explain, in_section, undecided_error
 from formbot.solver.feasibility import UndecidedError, seat
 from formbot.solver.improving import improve
+from formbot.solver.names import check_pins, new_names
 from formbot.solver.planning import plan
 from formbot.solver.sections import Homes, follow_rules, natural_order, seat_sections
-from formbot.solver.sizes import DEFAULT_SIZE, even_sizes, possible_counts
+from formbot.solver.sizes import DEFAULT_SIZE, even_sizes, possible_counts, stretched
 
 ADOPTING_MODEL = 10_000  # variables: a clustering breaks many rules at once, which makes the model hard
 NEW = -1  # in place of the index of a team that does not exist yet
@@ -36,8 +34,7 @@ class _Room:
 
 
 def _room(index: int, team: Team, settled: int) -> _Room:
-    fewest = min(max(team.smallest - 1, 2), settled)
-    return _Room(index, team, max(fewest, 1), max(team.largest + 1, settled))
+    return _Room(index, team, *stretched(team.smallest, team.largest, settled))
 
 
 def keep(problem: Problem, current: Assignment, settled: Sequence[int]) -> Assignment:
@@ -46,7 +43,7 @@ def keep(problem: Problem, current: Assignment, settled: Sequence[int]) -> Assig
     `settled` is each team's size as the instructor last left it: a size made by hand is never corrected.
     """
     rules = team_rules(problem)
-    _check_pins(rules, current.teams)
+    check_pins(rules, [team.name for team in current.teams])
     team_sections, own = _sections(problem, current)
     homes = follow_rules(
         problem,
@@ -87,16 +84,6 @@ def keep(problem: Problem, current: Assignment, settled: Sequence[int]) -> Assig
     return Assignment(tuple(teams[team] for team in used), renumbered)
 
 
-def _check_pins(rules: Sequence[Rule], teams: Sequence[Team]) -> None:
-    keys = {team_key(team.name) for team in teams}
-    some = listed([team.name for team in teams[:3]] or ["Team 1"])
-    if unknown := [rule for rule in rules if rule.kind == "pin" and team_key(rule.team) not in keys]:
-        remedy = f"Pin to a team in Teams (such as {some}), or run `formbot rerun` to form new teams."
-        raise FormbotError(
-            mistake(rule.place, f'There is no team called "{rule.team}".', remedy) for rule in unknown
-        )
-
-
 def _sections(problem: Problem, current: Assignment) -> tuple[list[str], Homes]:
     """The section of each team, and of each student before pins are counted."""
     students = problem.classroom.students
@@ -112,11 +99,6 @@ def _sections(problem: Problem, current: Assignment) -> tuple[list[str], Homes]:
             if open_to_all or own[member] is None:
                 own[member] = sections[team]
     return sections, own
-
-
-def new_names(problem: Problem, teams: Sequence[Team]) -> Iterator[str]:
-    taken = {team_key(team.name) for team in teams} | {team_key(old) for old, _ in problem.renamed}
-    return (name for number in numbers(len(teams) + 1) if team_key(name := f"Team {number}") not in taken)
 
 
 def _seat(
@@ -143,7 +125,7 @@ def _seat(
             if (found := seat(subproblems[-1])) is not None:
                 return here, subproblems[-1], found
         except UndecidedError:
-            raise undecided_error(section) from None
+            raise undecided_error(f"rules{in_section(section)}") from None
     raise explain(problem, subproblems[0], section, kept=True)
 
 

@@ -13,7 +13,7 @@ from formbot.model.problem import Problem
 from formbot.model.rules import Rule, units_of
 from formbot.model.teams import team_key
 from formbot.model.words import listed, natural
-from formbot.solver.conflicts import REMOVE, ConflictError, conflict_error, minimal_conflict
+from formbot.solver.conflicts import ConflictError, conflict_error, minimal_conflict
 
 T = TypeVar("T")
 # A section, or None for a student who may join any.
@@ -42,7 +42,7 @@ def follow_rules(problem: Problem, rules: Sequence[Rule], own: Homes, section_of
         for student in rule.students if rule.kind == "pin" else ():
             pin = replace(rule, students=(student,))
             if team_key(pins.setdefault(student, pin).team) != team_key(pin.team):
-                raise conflict_error(students, [pins[student], pin], "", REMOVE)
+                raise conflict_error(students, [pins[student], pin])
             homes[student] = section_of.get(team_key(pin.team), homes[student])
 
     def spans(some: Sequence[Rule]) -> dict[int, set[str]]:
@@ -60,7 +60,7 @@ def follow_rules(problem: Problem, rules: Sequence[Rule], own: Homes, section_of
         chain = minimal_conflict(together, lambda some: bool(split(some)))
         moved = sorted({each for rule in chain for each in rule.students if homes[each] != own[each]})
         given = f" while teams stay within sections ({listed(natural_order(split(chain)[0]))})"
-        remedy = f"{REMOVE}, or let teams cross sections in Settings"
+        remedy = ", or let teams cross sections in Settings"
         raise conflict_error(students, chain + [pins[student] for student in moved], given, remedy)
     found = spans(together)
     units = units_of(len(homes), together).tolist()

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from formbot.model.errors import Finding, FormbotError, mistake
 from formbot.model.settings import Settings
-from formbot.model.words import counted
-from formbot.solver.conflicts import in_section, sizes_in_words
+from formbot.model.words import counted, sizes_in_words
+from formbot.solver.conflicts import in_section
 
 DEFAULT_SIZE = 4
 
@@ -18,6 +18,11 @@ def size_range(settings: Settings) -> tuple[int, int] | None:
 
 def even_sizes(students: int, teams: int) -> tuple[int, int]:
     return students // teams, -(-students // teams)
+
+
+def stretched(smallest: int, largest: int, settled: int) -> tuple[int, int]:
+    """The sizes that a kept team may have: one more or fewer than it was formed for, or as it was left."""
+    return max(1, min(max(smallest - 1, 2), smallest, settled)), max(largest + 1, settled)
 
 
 def possible_counts(students: int, settings: Settings) -> list[int]:

@@ -4,7 +4,7 @@ from itertools import combinations, islice, product
 
 import numpy as np
 
-from formbot.criteria.measures import Meetings
+from formbot.criteria.meeting import Meetings
 from formbot.model.arrays import Bools, Indices
 from formbot.model.classroom import Mode
 from formbot.model.problem import Subproblem

@@ -1,1 +1,20 @@
-"""One module for each tab."""
+"""One module for each tab: who owns it, how it is read and how it is drawn."""
+
+# In the order of the tabs. Each module has a TAB.
+MODULES = (
+    "teams",
+    "summary",
+    "allocation",
+    "checks",
+    "metrics",
+    "alternatives",
+    "insights",
+    "settings",
+    "questions",
+    "rules",
+    "roster",
+    "projects",
+    "early_warning",
+    "risk_model",
+    "history",
+)

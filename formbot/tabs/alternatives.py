@@ -3,17 +3,20 @@
 from textwrap import wrap
 
 from formbot.comparison.alternatives import caveats, choices
+from formbot.criteria.evaluation import Evaluation
 from formbot.model.comparisons import SAMPLE, Comparisons, team_title
-from formbot.model.problem import Problem
-from formbot.model.teams import UNPLACED, Assignment
+from formbot.model.teams import UNPLACED
+from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import BAND, BODY, GREY, HEADER, PIXELS_PER_LETTER, filled, fit_heights, width_for
 from formbot.tabs.scorecard import IN_USE
+from formbot.workbook.base import Owner
 from formbot.workbook.page import Cell, Page, Style
 
 NOTE, NOTE_LETTERS = Style(colour=GREY), 70
 
 
-def alternatives_page(problem: Problem, assignment: Assignment, comparisons: Comparisons) -> Page:
+def alternatives_page(evaluation: Evaluation, comparisons: Comparisons) -> Page:
+    problem, assignment = evaluation.problem, evaluation.assignment
     students, others = problem.classroom.students, choices(problem, assignment, comparisons)
     order = [int(student) for members in assignment.members() for student in members]
     in_use = [team_title(team) for team in assignment.teams]
@@ -54,3 +57,11 @@ def alternatives_page(problem: Problem, assignment: Assignment, comparisons: Com
     for cells, line in zip(page.rows, [Cell("How to use this tab", HEADER), *lines], strict=False):
         cells += [Cell(), line]
     return fit_heights(page)
+
+
+TAB = TabKind(
+    "Alternatives",
+    Owner.FORMBOT,
+    lambda results: alternatives_page(results.evaluation, results.comparisons),
+    is_analysis=True,
+)

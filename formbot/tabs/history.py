@@ -1,57 +1,48 @@
-"""The hidden History tab, which holds formbot's memory of the class."""
+"""The hidden History tab, which holds formbot's memory of the class as compressed JSON."""
 
 import base64
-import json
 import zlib
-from dataclasses import replace
+from collections import Counter
 from typing import Any
+
+import msgspec
 
 from formbot.model.errors import FormbotError
 from formbot.model.limits import MAX_BYTES, MAX_CELL
-from formbot.model.state import KnownStudent, State, Version
-from formbot.model.teams import Team
-from formbot.workbook.base import Tab
+from formbot.model.state import State
+from formbot.tabs.kind import TabKind
+from formbot.workbook.base import Owner, Snapshot
+from formbot.workbook.page import Cell, Page
 
-FORMAT = 1
-VERSION_ROW, DATA_ROW = "Format version", "Data"
-
-
-def dump(state: State) -> list[tuple[str, str | int]]:
-    """The rows of History."""
-    text = json.dumps(state, default=vars, separators=(",", ":"))
-    data = base64.b64encode(zlib.compress(text.encode())).decode()
-    return [
-        (VERSION_ROW, FORMAT),
-        ("Revision", state.revision),
-        ("Fingerprint", state.fingerprint),
-        ("About", "formbot's memory of earlier teams and rounds. Please leave it as it is."),
-        *((DATA_ROW, data[start : start + MAX_CELL]) for start in range(0, len(data), MAX_CELL)),
-    ]
+HISTORY = "History"
+FORMAT = 2
+VERSION_ROW, FIELDS_ROW, DATA_ROW = "Format version", "Fields", "Data"
+# A newer formbot may add fields within a format. An older one must not rewrite History without them.
+FIELDS = {
+    name
+    for record in msgspec.json.schema_components([State])[1].values()
+    for name in record.get("properties", ())
+}
 
 
-def load(tab: Tab | None) -> State:
-    rows = [row for row in tab.rows if len(row) > 1 and row[1]] if tab else []
+def read_history(seen: Snapshot) -> State:
+    tab = seen.marked(HISTORY)
+    rows = [(row[0], row[1]) for row in tab.rows if len(row) > 1 and row[1]] if tab else []
     if tab is None or not rows:
         return State()
-    version = next((row[1] for row in rows if row[0] == VERSION_ROW), "")
-    if version.isdecimal() and int(version) > FORMAT:
+    labelled = dict(rows)
+    version = labelled.get(VERSION_ROW, "")
+    if (version.isdecimal() and int(version) > FORMAT) or {*labelled.get(FIELDS_ROW, "").split()} - FIELDS:
         raise FormbotError(
-            f"A newer formbot wrote this, in format version {version}; this one knows up to {FORMAT}.",
+            f"A newer formbot wrote this, in format version {version}, and this one cannot read all of it.",
             "Upgrade formbot. Nothing was changed.",
             tab.title,
         )
     try:
-        packed = base64.b64decode("".join(row[1] for row in rows if row[0] == DATA_ROW))
-        stored = json.loads(zlib.decompressobj().decompress(packed, MAX_BYTES))
-        return State(
-            **stored
-            | {
-                "people": {key: KnownStudent(**person) for key, person in stored["people"].items()},
-                "current": stored["current"] and _version(stored["current"]),
-                "earlier": [_version(version) for version in stored["earlier"]],
-            }
-        )
-    except (ValueError, KeyError, TypeError, zlib.error) as error:
+        packed = base64.b64decode("".join(text for label, text in rows if label == DATA_ROW))
+        stored = msgspec.json.decode(zlib.decompressobj().decompress(packed, MAX_BYTES), type=dict)
+        return msgspec.convert(_from_format_1(stored) if version == "1" else stored, State)
+    except (ValueError, KeyError, TypeError, zlib.error, msgspec.MsgspecError) as error:
         raise FormbotError(
             "This hidden tab is formbot's memory, and it has been changed.",
             "Restore an earlier version of the workbook, or unhide the tab and delete it: formbot then "
@@ -60,5 +51,38 @@ def load(tab: Tab | None) -> State:
         ) from error
 
 
-def _version(stored: dict[str, Any]) -> Version:
-    return replace(Version(**stored), teams=[Team(**team) for team in stored["teams"]])
+def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
+    """It kept only who was with whom in a round. The names are recovered while an undo step has them."""
+
+    def past_round(number: int, team_of: dict[str, int]) -> dict[str, Any]:
+        steps = (
+            step for step in old["earlier"][::-1] if (step["rounds"], step["team_of"]) == (number, team_of)
+        )
+        sizes = Counter(team_of.values())
+        teams = [
+            {"name": f"Team {team + 1}", "smallest": sizes[team], "largest": sizes[team]}
+            for team in range(max(sizes, default=-1) + 1)
+        ]
+        return next(steps, {"teams": teams, "team_of": team_of, "rounds": number})
+
+    comparisons = old["comparisons"].get("teams")
+    return old | {
+        "rounds": [past_round(number, team_of) for number, team_of in enumerate(old["rounds"])],
+        "comparisons": comparisons and comparisons | {"projects": old["comparisons"].get("projects")},
+    }
+
+
+def history_page(state: State) -> Page:
+    data = base64.b64encode(zlib.compress(msgspec.json.encode(state))).decode()
+    rows: list[tuple[str, str | int]] = [
+        (VERSION_ROW, FORMAT),
+        ("Revision", state.revision),
+        ("Fingerprint", state.fingerprint),
+        ("About", "formbot's memory of earlier teams and rounds. Please leave it as it is."),
+        (FIELDS_ROW, " ".join(sorted(FIELDS))),
+        *((DATA_ROW, data[start : start + MAX_CELL]) for start in range(0, len(data), MAX_CELL)),
+    ]
+    return Page(HISTORY, [[Cell(label), Cell(value)] for label, value in rows], [130, 500], hidden=True)
+
+
+TAB = TabKind(HISTORY, Owner.MEMORY)

@@ -8,29 +8,32 @@ from itertools import zip_longest
 import numpy as np
 
 from formbot.comparison import features
-from formbot.comparison.adopting import lacking
 from formbot.comparison.archetypes import Archetype, describe_archetypes
+from formbot.comparison.features import lacking
 from formbot.comparison.geometry import Components, principal_components
+from formbot.criteria.evaluation import Evaluation
 from formbot.model.classroom import Availability, Classroom, Use
 from formbot.model.comparisons import SAMPLE, SURE, Comparisons
-from formbot.model.problem import Problem
 from formbot.model.teams import UNPLACED, Assignment
 from formbot.model.words import counted, listed
+from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import HEADER, HINT, LEAD, NAVY, TITLE, Report, number
 from formbot.tabs.scorecard import explain, wide
+from formbot.workbook.base import Owner
 from formbot.workbook.page import Cell, Page, Strip, Style, Value
 
 Rows = list[list[Value | Cell]]
 
 SHADES = ("F5F9FD", "E3EEF9", "C3DAF1", "9CC2E6", "6FA5D8", "2F6FB3", NAVY)
-CENTRED = replace(HEADER, align="center")
+CENTRED_HEADER = replace(HEADER, align="center")
 PLOTTED_TEAMS = 8  # more colours than this cannot be told apart
 PLOTTED_STUDENTS = 200
 FEW_DOUBTS = 15  # a longer list goes last, where it buries nothing
 TOPICS = {Use.FREE: "their availability", Use.MEETING_MODE: "how they can meet", Use.SKILL: "their skills"}
 
 
-def insights_page(problem: Problem, assignment: Assignment, comparisons: Comparisons) -> Page:
+def insights_page(evaluation: Evaluation, comparisons: Comparisons) -> Page:
+    problem, assignment = evaluation.problem, evaluation.assignment
     room = problem.classroom
     times = room.availability if room.availability and room.availability.known.any() else None
     archetypes = describe_archetypes(room, comparisons)
@@ -92,7 +95,7 @@ def _add_heat_map(report: Report, times: Availability) -> None:
         rows: Rows = [
             [time or "Any time", *(shaded(counts.get((day, time))) for day in week)] for time in hours
         ]
-        report.table(["Time", *(Cell(day or "Any day", CENTRED) for day in week)], rows)
+        report.table(["Time", *(Cell(day or "Any day", CENTRED_HEADER) for day in week)], rows)
 
 
 def _in_order(days: Sequence[Sequence[str]]) -> list[str]:
@@ -278,6 +281,14 @@ def _add_map(report: Report, assignment: Assignment, space: features.Space, comp
         [number(across), *(number(up) if column == own else Cell() for column in columns)]
         for (across, up), own in zip(components.scores[plotted, :2].tolist(), column_of[plotted], strict=True)
     ]
-    table = report.table(["Pattern 1", *(Cell(titles[column], CENTRED) for column in columns)], rows)
+    table = report.table(["Pattern 1", *(Cell(titles[column], CENTRED_HEADER) for column in columns)], rows)
     series = tuple(table.strip(1 + column) for column in range(len(columns)))
     report.page.charts[chart] = replace(report.page.charts[chart], domain=table.strip(0), series=series)
+
+
+TAB = TabKind(
+    "Insights",
+    Owner.FORMBOT,
+    lambda results: insights_page(results.evaluation, results.comparisons),
+    is_analysis=True,
+)

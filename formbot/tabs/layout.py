@@ -14,6 +14,7 @@ BAND, GOOD, WARN, BAD, INPUT = "EEF3F9", "DFF2E1", "FFF2CC", "FBE0DD", "FFFDF2"
 
 BODY = Style()
 WRAPPED = Style(wrap=True)
+CENTRED = Style(align="center")
 HEADER = Style(bold=True, colour="FFFFFF", fill=NAVY, wrap=True)
 TITLE = Style(bold=True, size=14, colour=NAVY, wrap=True)
 HEADING = Style(bold=True, size=12, colour=NAVY, wrap=True)
@@ -139,5 +140,11 @@ def _as_cell(value: Value | Cell) -> Cell:
     if isinstance(value, Cell):
         return value
     if isinstance(value, bool | int):
-        return Cell(value, Style(align="center"))
+        return Cell(value, CENTRED)
     return number(value) if isinstance(value, float) else Cell(value, WRAPPED)
+
+
+def blank_page(role: str, reason: str) -> Page:
+    report = Report(role, [700])
+    report.say(reason)
+    return report.done()

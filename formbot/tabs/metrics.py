@@ -1,88 +1,86 @@
 """The Metrics tab: the teams in use beside random teams, the alternatives and the paper's models."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from math import isfinite
 
+from formbot.capstone.results import ProjectResults
 from formbot.comparison import features
-from formbot.comparison.alternatives import Choice, caveats, choices
-from formbot.comparison.scores import Score, by_chance, distances_within, graded, pairs_kept, score
-from formbot.criteria.facts import describe
+from formbot.comparison.alternatives import Choice, caveats, choices, pairs_kept
+from formbot.comparison.geometry import distances_within
+from formbot.criteria.balance import EvenGpa, graded
+from formbot.criteria.criterion import Metric
+from formbot.criteria.evaluation import Evaluation, Figures
+from formbot.criteria.skills import SkillsCovered
 from formbot.model.comparisons import SAMPLE, WITH_GPA, WITHOUT_GPA, Comparisons, GpaTrial
 from formbot.model.problem import Problem
-from formbot.model.teams import UNPLACED, Assignment
+from formbot.model.teams import Assignment
 from formbot.model.words import counted, listed
-from formbot.tabs.layout import HINT, LEAD, TITLE, WARN, Report, filled, number
-from formbot.tabs.paper import add_paper
-from formbot.tabs.scorecard import IN_USE, RANDOM, Measure, explain, plain_measures, scorecard, wide
+from formbot.tabs.kind import TabKind
+from formbot.tabs.layout import HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, number
+from formbot.tabs.metrics_paper import add_paper
+from formbot.tabs.metrics_projects import add_objectives
+from formbot.tabs.scorecard import IN_USE, RANDOM, explain, scorecard, wide
+from formbot.workbook.base import Owner
 from formbot.workbook.page import Cell, Page, Value
-
-GOALS = ("can_meet", "avoided", "repeats", "isolated", "skilled")
 
 
 def metrics_page(
-    problem: Problem,
-    assignment: Assignment,
-    comparisons: Comparisons,
-    lead: Callable[[Report], None] | None = None,
+    evaluation: Evaluation, comparisons: Comparisons, projects: ProjectResults | None = None
 ) -> Page:
-    report = Report("Metrics", [200, *[90] * 12])
+    problem, assignment = evaluation.problem, evaluation.assignment
+    metrics = [criterion.metric for criterion in evaluation.measured]
+    report = Report("Metrics", [200, *[90] * max(12, 2 + len(metrics))])
     report.say("How these teams compare", TITLE)
-    if lead:
-        lead(report)
+    if projects:
+        add_objectives(report, projects, comparisons.projects)
         report.heading("How well the teams fit together")
-    if (assignment.team_of == UNPLACED).all():
-        report.say("Nobody is in a team yet, so there is nothing to compare.", LEAD)
-        return report.done()
-
     others = choices(problem, assignment, comparisons)
     scores = {
-        IN_USE: score(problem, assignment.team_of),
-        RANDOM: by_chance(problem, assignment),
-        **{choice.title: score(problem, choice.team_of) for choice in others},
+        IN_USE: evaluation.figures,
+        RANDOM: evaluation.by_chance,
+        **{choice.title: evaluation.regrouped(choice.team_of).figures for choice in others},
     }
-    measures = plain_measures(problem, scores[IN_USE])
-    for sentence in _verdict(scores, measures):
+    for sentence in _verdict(scores, metrics, [goal.metric for goal in evaluation.goals]):
         report.say(sentence, LEAD)
     for caveat in caveats(problem, comparisons):
         report.say(caveat, HINT)
-    if measures:
-        _add_side_by_side(report, scores, list(measures.values()))
+    if metrics:
+        _add_side_by_side(report, scores, metrics)
     if others:
         _add_commands(report, others, assignment)
     if problem.settings.gpa:
         _add_gpa(report, problem, comparisons.trials, scores)
-    add_paper(report, problem, assignment, comparisons, measures, scores)
-    _add_each_team(report, problem, assignment)
+    add_paper(report, evaluation, comparisons)
+    _add_each_team(report, evaluation)
     return report.done()
 
 
-def _verdict(scores: Mapping[str, Score], measures: Mapping[str, Measure]) -> list[str]:
-    if not measures:
+def _verdict(scores: Mapping[str, Figures], metrics: Sequence[Metric], goals: Sequence[Metric]) -> list[str]:
+    def lead(title: str, metric: Metric) -> float:
+        """How much better that grouping is than the teams in use."""
+        return metric.merit(scores[title][metric.key]) - metric.merit(scores[IN_USE][metric.key])
+
+    def against(one: str, other: str, metric: Metric) -> str:
+        return " against ".join(metric.shown(scores[title][metric.key]) for title in (one, other))
+
+    if not metrics:
         return ["The answers say nothing of availability, skills, habits or requests to compare teams on."]
-    in_use, chance = scores[IN_USE], scores[RANDOM]
-    won = [each for each in measures.values() if each.merit(in_use) > each.merit(chance)]
-    lost = [each.title for each in measures.values() if each.merit(in_use) < each.merit(chance)]
-    words = f"The teams in use beat random teams on {len(won)} of {counted(len(measures), 'measure')}"
+    won = [metric for metric in metrics if lead(RANDOM, metric) < 0]
+    lost = [metric.label for metric in metrics if lead(RANDOM, metric) > 0]
+    words = f"The teams in use beat random teams on {len(won)} of {counted(len(metrics), 'measure')}"
     if won:
-        words += f" ({won[0].title}: {won[0].shown(in_use)} against {won[0].shown(chance)})"
+        words += f" ({won[0].label}: {against(IN_USE, RANDOM, won[0])})"
     elif not lost:
         words = "The teams in use score the same as random teams"
     sentences = [f"{words}, and fall behind on {listed(lost)}." if lost else f"{words}."]
 
     # An alternative that gives up a goal is no bargain, whatever else it gains.
-    goals = [measures[field] for field in GOALS if field in measures]
-    rivals = {
-        title: rival
-        for title, rival in scores.items()
-        if title not in (IN_USE, RANDOM) and all(goal.merit(rival) >= goal.merit(in_use) for goal in goals)
-    }
-    for measure in measures.values():
-        better = {title: measure.merit(rival) for title, rival in rivals.items()}
-        better = {title: merit for title, merit in better.items() if merit > measure.merit(in_use)}
-        if better:
-            title = max(better, key=better.__getitem__)
-            figures = f"{measure.shown(rivals[title])} against {measure.shown(in_use)}"
-            sentences.append(f"•  {measure.title}: “{title}”, with {figures}.")
+    rivals = [title for title in list(scores)[2:] if all(lead(title, goal) >= 0 for goal in goals)]
+    for metric in metrics:
+        if better := [title for title in rivals if lead(title, metric) > 0]:
+            title = max(better, key=partial(lead, metric=metric))
+            sentences.append(f"•  {metric.label}: “{title}”, with {against(title, IN_USE, metric)}.")
     if len(sentences) > 1:
         sentences.insert(1, "If one thing matters most to you, an alternative does better on it:")
     elif len(scores) > 2:
@@ -90,15 +88,15 @@ def _verdict(scores: Mapping[str, Score], measures: Mapping[str, Measure]) -> li
     return sentences
 
 
-def _add_side_by_side(report: Report, scores: Mapping[str, Score], measures: Sequence[Measure]) -> None:
+def _add_side_by_side(report: Report, scores: Mapping[str, Figures], metrics: Sequence[Metric]) -> None:
     hint = "Green marks the best in each column. There is no overall score: what matters most is your call."
     report.heading("Side by side", hint)
-    table = scorecard(report, scores, measures, mark_best=True)
-    for measure in measures:
-        explain(report, measure.title, measure.meaning, measure.better)
+    table = scorecard(report, scores, metrics, mark_best=True)
+    for metric in metrics:
+        explain(report, metric.label, metric.meaning, metric.better)
     explain(report, RANDOM, "the average of shuffles that keep the same team sizes and sections.")
     height = 110 + 24 * len(scores)
-    report.chart("bar", measures[0].title, table.strip(0), [table.strip(3)], height=height)
+    report.chart("bar", metrics[0].label, table.strip(0), [table.strip(3)], height=height)
 
 
 def _add_commands(report: Report, others: Sequence[Choice], assignment: Assignment) -> None:
@@ -125,7 +123,7 @@ def _add_commands(report: Report, others: Sequence[Choice], assignment: Assignme
 
 
 def _add_gpa(
-    report: Report, problem: Problem, trials: Sequence[GpaTrial], scores: Mapping[str, Score]
+    report: Report, problem: Problem, trials: Sequence[GpaTrial], scores: Mapping[str, Figures]
 ) -> None:
     report.heading("Does GPA change the teams?")
     if not graded(problem) or not trials:
@@ -135,7 +133,7 @@ def _add_gpa(
         report.say(asked)
         return
     report.say(_gpa_verdict(trials[0]), LEAD)
-    gaps = [scores[title].gpa_gap for title in (WITH_GPA, WITHOUT_GPA) if title in scores]
+    gaps = [scores[title][EvenGpa.metric.key] for title in (WITH_GPA, WITHOUT_GPA) if title in scores]
     if len(gaps) == 2 and all(map(isfinite, gaps)):
         report.say(f"The GPA gap between teams is {gaps[0]:.2f} with it, and {gaps[1]:.2f} without.", LEAD)
     rows: list[list[Value | Cell]] = [
@@ -174,19 +172,19 @@ def _gpa_verdict(trial: GpaTrial) -> str:
     return "Somewhat: the teams differ more without it than after the new random starts that were tried."
 
 
-def _add_each_team(report: Report, problem: Problem, assignment: Assignment) -> None:
-    room, teams = problem.classroom, assignment.teams
-    habits, rated = features.compatibility(room), bool(features.skills(room).traits)
-    if not (habits.traits or rated):
+def _add_each_team(report: Report, evaluation: Evaluation) -> None:
+    teams, team_of = evaluation.assignment.teams, evaluation.assignment.team_of
+    habits, skills = features.compatibility(evaluation.problem.classroom), evaluation.find(SkillsCovered)
+    if not (habits.traits or skills):
         return
     report.heading("Team by team")
-    facts = describe(problem, assignment.team_of, len(teams))
     header: list[str | Cell] = ["Team", "Size"]
-    rows: list[list[Value | Cell]] = [[team.name, fact.size] for team, fact in zip(teams, facts, strict=True)]
-    if rated:
-        passed = sum(fact.size > 0 and not fact.missing_skills for fact in facts)
-        formed = counted(sum(fact.size > 0 for fact in facts), "team")
-        report.say(f"The paper's equity rule holds for {passed:,} of {formed}.", LEAD)
+    rows: list[list[Value | Cell]] = [
+        [t.name, len(m)] for t, m in zip(teams, evaluation.members, strict=True)
+    ]
+    if skills:
+        passed = evaluation.figures[skills.metric.key]
+        report.say(f"The paper's equity rule holds for {passed:,} of {counted(len(teams), 'team')}.", LEAD)
         explain(report, "Equity rule", "in no skill is the whole team below the middle of the scale.")
     else:
         report.say("The paper's equity rule is about skills, and there are no skill ratings.", HINT)
@@ -198,13 +196,20 @@ def _add_each_team(report: Report, problem: Problem, assignment: Assignment) -> 
             "every tick box; Gower counts each question once, from 0 to 1. Lower means more alike.",
         )
         header += ["Euclidean distance", "Gower distance"]
-        for row, *gaps in zip(rows, *distances_within(habits, assignment.team_of, len(teams)), strict=True):
+        for row, *gaps in zip(rows, *distances_within(habits, team_of, len(teams)), strict=True):
             row += map(number, gaps)
-    if rated:
+    if skills:
         header.append(wide("Equity rule", 6, header=True))
-        for row, fact in zip(rows, facts, strict=True):
-            cell = wide("Met", 6)
-            if fact.missing_skills:
-                cell = Cell(f"Not met in {listed(fact.missing_skills)}", filled(cell.style, WARN), cell.span)
-            row.append(cell)
-    report.long_table(header, [row for row, fact in zip(rows, facts, strict=True) if fact.size])
+        for row, lacked in zip(rows, map(skills.lacked, evaluation.members), strict=True):
+            row.append(
+                Cell(f"Not met in {listed(lacked)}", filled(WRAPPED, WARN), 6) if lacked else wide("Met", 6)
+            )
+    report.long_table(header, rows)
+
+
+TAB = TabKind(
+    "Metrics",
+    Owner.FORMBOT,
+    lambda results: metrics_page(results.evaluation, results.comparisons, results.projects),
+    is_analysis=True,
+)

@@ -13,6 +13,7 @@ from formbot.model.limits import MAX_PROJECTS, MAX_STUDENTS
 from formbot.model.projects import Catalogue, Project, Supervisor, match_names, squeezed
 from formbot.model.words import fold, listed
 from formbot.questions.conditions import eligible, needs
+from formbot.tabs.kind import InputKind
 from formbot.tabs.layout import BODY, HEADER, INPUT, filled, width_for
 from formbot.text.table import Table, is_yes, parse_number, read_table
 from formbot.workbook.base import Tab
@@ -249,3 +250,11 @@ def projects_template(catalogue: Catalogue) -> Page:
         Dropdown(Strip(list(COLUMNS).index("Must run"), range(1, len(names) + 1)), ("yes", "no"))
     ]
     return page
+
+
+TAB = InputKind(
+    "Projects",
+    draw=lambda results: (
+        projects_template(results.catalogue) if results.catalogue and not results.inputs["Projects"] else None
+    ),
+)

@@ -1,16 +1,31 @@
 """The Questions tab: formbot's reading of each question, beside the instructor's."""
 
-from collections.abc import Sequence
+import re
 
-from formbot.model.classroom import Question, Use
+from formbot.model.classroom import Use
+from formbot.model.errors import FormbotError, mistake
+from formbot.model.words import fold
+from formbot.questions.form import Override
+from formbot.tabs.kind import TabKind, digest
 from formbot.tabs.layout import HINT, WRAPPED
+from formbot.tabs.results import Results
 from formbot.tabs.settings import TYPED
 from formbot.tabs.shared_table import Heading, Row, SharedTable
+from formbot.text.columns import shorten
 from formbot.text.grid import Grid, read_grid
-from formbot.workbook.base import Tab
+from formbot.text.options import spelling
+from formbot.text.table import parse_number
+from formbot.workbook.base import Owner, Tab
 from formbot.workbook.page import Cell, Dropdown, Page
 
 CHOSEN = ("Use as", "Weight", "Options in order")
+MOST_WEIGHT = 100
+_USES = {fold(use): use for use in Use} | {
+    "free": Use.FREE,
+    "busy": Use.BUSY,
+    "dont isolate": Use.DONT_ISOLATE,
+    "do not isolate": Use.DONT_ISOLATE,
+}
 WIDTHS = {
     "Question": 420,
     "Detected as": 145,
@@ -25,13 +40,52 @@ def questions_grid(tab: Tab | None) -> Grid:
     return read_grid(tab, {title: title for title in WIDTHS})
 
 
-def choices(grid: Grid) -> list[list[str]]:
-    """The questions on which the instructor has overruled formbot, and how."""
+def choices_digest(tab: Tab | None) -> str:
+    """Of the questions on which the instructor has overruled formbot, and how."""
+    grid = questions_grid(tab)
     rows = ([grid.text(line, column) for column in ("Question", *CHOSEN)] for line in grid.lines())
-    return sorted(row for row in rows if any(row[1:]))
+    return digest(sorted(row for row in rows if any(row[1:])))
 
 
-def questions_page(grid: Grid, questions: Sequence[Question]) -> Page:
+def question_titles(tab: Tab | None) -> set[str]:
+    grid = questions_grid(tab)
+    return {grid.text(line, "Question") for line in grid.lines()}
+
+
+def read_overrides(tab: Tab | None) -> list[Override]:
+    grid = questions_grid(tab)
+    if grid.lines() and "Question" not in grid.columns:
+        remedy = f"Put the header back: {', '.join(WIDTHS)}."
+        raise FormbotError('No column is headed "Question".', remedy, grid.tab.title)
+    return [override for line in grid.lines() if (override := _override(grid, line))]
+
+
+def _override(grid: Grid, line: int) -> Override | None:
+    use, weight, options = (grid.text(line, column) for column in CHOSEN)
+    use_place, weight_place, options_place = (grid.place(line, column) for column in CHOSEN)
+    number = parse_number(weight) if weight else 1.0
+    if not (use or options or number != 1):
+        return None
+    order, mistakes = tuple(filter(None, map(str.strip, re.split("[;\n]", options)))), []
+    if use and fold(use) not in _USES:
+        mistakes.append(
+            mistake(use_place, f'"{shorten(use)}" is not a use.', f"Choose one of: {', '.join(Use)}.")
+        )
+    if number is None or not 0 <= number <= MOST_WEIGHT:
+        remedy = f"Enter a number from 0 to {MOST_WEIGHT}, or leave it blank for 1."
+        mistakes.append(mistake(weight_place, f'"{shorten(weight)}" is not a weight.', remedy))
+    if options and (len(order) < 2 or len(set(map(spelling, order))) < len(order)):
+        remedy = 'List two or more, each once, from the least to the most, with ";" between them.'
+        mistakes.append(mistake(options_place, f'"{shorten(options)}" is not a list of options.', remedy))
+    title, place = " ".join(grid.text(line, "Question").split()), grid.place(line, "Question")
+    return Override(title, place, _USES.get(fold(use)), number or 0, order, options_place, tuple(mistakes))
+
+
+def questions_page(results: Results) -> Page:
+    grid, questions = (
+        questions_grid(results.seen.marked("Questions")),
+        results.evaluation.problem.classroom.questions,
+    )
     lines = {grid.text(line, "Question"): line for line in reversed(grid.lines())}
     rows = []
     for question in questions:
@@ -55,3 +109,8 @@ def questions_page(grid: Grid, questions: Sequence[Question]) -> Page:
         Dropdown(table.strip("Use as", range(len(rows))), tuple(use.value for use in Use))
     ]
     return table.fill(rows, spare)
+
+
+TAB = TabKind(
+    "Questions", Owner.BOTH, questions_page, lambda tab, _: (questions_grid(tab).shape, choices_digest(tab))
+)

@@ -7,10 +7,11 @@ from formbot.model.words import counted, listed
 from formbot.risk.assessment import Assessment
 from formbot.risk.figures import Cost, Estimate, cost_of, log_loss
 from formbot.risk.model import STRENGTHS
+from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import HEADER, HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, number, width_for
 from formbot.tabs.shared_table import Heading, Row, SharedTable
 from formbot.text.grid import read_grid
-from formbot.workbook.base import Snapshot, Tab
+from formbot.workbook.base import Owner, Snapshot, Tab
 from formbot.workbook.page import Cell, Page, Style, Value
 
 WARNING = "Early warning"
@@ -253,3 +254,6 @@ def _method(report: Report, assessment: Assessment) -> None:
             ]
         )
     report.table(["Regularisation strength", *(shape.capitalize() for shape in trained.losses)], rows)
+
+
+TAB = TabKind("Risk model", Owner.FORMBOT)

@@ -8,11 +8,14 @@ from formbot.model.errors import Finding, Severity, mistake
 from formbot.model.rules import Rule, RuleRow
 from formbot.model.words import fold
 from formbot.people.names import Directory
+from formbot.tabs.kind import InputKind
 from formbot.text.table import read_table
 from formbot.workbook.base import Tab
+from formbot.workbook.page import Dropdown, Page, Strip
 
 KINDS = ("together", "apart", "pin", "exclude", "same person")
 COLUMNS = ("Rule", "Students", "Value", "Note")
+SPARE_RULES = 200  # empty rows with a dropdown
 
 
 def holds_rules(tab: Tab) -> bool:
@@ -95,3 +98,11 @@ def _unmatched(place: str, name: str, likely: Sequence[Student]) -> Finding:
     remedy = "Write the name, email or ID as it stands in Teams."
     problem = f'"{name}" is not exactly one student of this class.'
     return mistake(place, problem, f"Did you mean {options}? {remedy}" if likely else remedy)
+
+
+def _adorn(page: Page) -> None:
+    page.widths[:4] = [120, 420, 160, 320]
+    page.dropdowns = [Dropdown(Strip(0, range(1, len(page.rows) + SPARE_RULES)), KINDS)]
+
+
+TAB = InputKind("Rules", header=COLUMNS, fits=holds_rules, several=True, adorn=_adorn)

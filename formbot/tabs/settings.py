@@ -1,21 +1,23 @@
-"""The instructor's choices for a class, and the rows of Settings that hold them."""
+"""The Settings tab: a row for each of the instructor's choices, and formbot's Status."""
 
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from typing import Any
 
 from formbot.model.errors import Finding, mistake
-from formbot.model.limits import MAX_STUDENTS
+from formbot.model.limits import MAX_CELL, MAX_STUDENTS
 from formbot.model.settings import FOCUSES, MODELS, OBJECTIVES, Settings
-from formbot.model.words import fold
+from formbot.model.state import State
+from formbot.model.words import fold, moment
+from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import BAND, HINT, INPUT, WRAPPED, filled
 from formbot.tabs.shared_table import Heading, Row, SharedTable
-from formbot.text.deadline import read_deadline
+from formbot.text.deadline import read_deadline, zone
 from formbot.text.grid import Grid, read_grid
 from formbot.text.table import is_yes
-from formbot.workbook.base import Tab
+from formbot.workbook.base import Owner, Snapshot, Tab
 from formbot.workbook.page import Cell, Dropdown, Page, Style
 
 ACTIONS = ("form new teams", "keep these teams", "undo", "new round", "publish")
@@ -158,7 +160,7 @@ NAME = Style(bold=True)
 TYPED = Style(fill=INPUT, number="@", wrap=True)
 
 
-def settings_page(grid: Grid, typed: Mapping[str, str], status: str, last_run: str) -> Page:
+def settings_page(grid: Grid, typed: Mapping[str, str], status: str, now: datetime) -> Page:
     lines = setting_lines(grid)
 
     def row(title: str, value: Cell) -> Row:
@@ -167,7 +169,7 @@ def settings_page(grid: Grid, typed: Mapping[str, str], status: str, last_run: s
 
     shown = filled(replace(WRAPPED, number="@"), BAND)
     rows = [row(s.title, Cell(typed[s.name] or None, TYPED)) for s in SETTINGS]
-    rows += [row(STATUS, Cell(status, shown)), row(LAST_RUN, Cell(last_run, shown))]
+    rows += [row(STATUS, Cell(status[:MAX_CELL], shown)), row(LAST_RUN, Cell(moment(now), shown))]
     table = SharedTable("Settings", grid, HEADINGS)
     table.page.dropdowns = [
         Dropdown(table.strip("Value", range(index, index + 1)), setting.choices)
@@ -175,3 +177,27 @@ def settings_page(grid: Grid, typed: Mapping[str, str], status: str, last_run: s
         if setting.choices
     ]
     return table.fill(rows, [Row({}, line) for line in grid.lines() if line not in lines.values()])
+
+
+def status_of(seen: Snapshot) -> str:
+    grid = settings_grid(seen.marked("Settings"))
+    line = setting_lines(grid).get(STATUS)
+    return "" if line is None else grid.text(line, "Value")
+
+
+def status_page(seen: Snapshot, stored: Mapping[str, str], status: str, now: datetime) -> Page:
+    """Settings as it stands, with a new Status."""
+    grid = settings_grid(seen.marked("Settings"))
+    return settings_page(grid, typed_settings(grid, stored), status, now.astimezone(zone(seen.time_zone)))
+
+
+def _edits(tab: Tab | None, state: State) -> object:
+    grid = settings_grid(tab)
+    return (
+        grid.shape,
+        typed_settings(grid, state.settings),
+        sorted(grid.text(n, "Setting") for n in grid.lines()),
+    )
+
+
+TAB = TabKind("Settings", Owner.BOTH, edits=_edits)  # it is drawn even when there are no results

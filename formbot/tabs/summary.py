@@ -1,18 +1,19 @@
 """The Summary tab: the conclusion in plain words, then a row per team, weakest first."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from math import isnan
+from collections.abc import Mapping
 
-from formbot.criteria.facts import TeamFacts
-from formbot.model.classroom import Use
-from formbot.model.state import KnownStudent, Version
+import numpy as np
+
+from formbot.criteria.criterion import TeamColumn
+from formbot.criteria.evaluation import Evaluation
+from formbot.criteria.findings import team_misses
+from formbot.criteria.meeting import CommonTimes, ScheduleOverlap
+from formbot.model.arrays import Floats
 from formbot.model.words import listed
+from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import BAD, GOOD, HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, number
-from formbot.tabs.misses import misses
-from formbot.tabs.scores import Scores
-from formbot.term.moves import JOINED, LEFT
-from formbot.term.recognition import as_student
+from formbot.tabs.results import Results
+from formbot.workbook.base import Owner
 from formbot.workbook.page import Cell, Page, Strip, Style, Value
 
 CHARTED_TEAMS = 25
@@ -24,120 +25,77 @@ NEXT_STEPS = (
 )
 
 
-@dataclass(frozen=True)
-class _Measure:
-    title: str
-    meaning: str
-    cell: Callable[[TeamFacts], Value | Cell]
-
-
-def summary_page(
-    scores: Scores,
-    notices: Sequence[str],
-    headlines: Sequence[str],
-    version: Version,
-    people: Mapping[str, KnownStudent],
-) -> Page:
-    measures = _measures(scores)
-    report = Report("Summary", [130, 360, 170, *[80] * max(1, len(measures))])
-    for notice in notices:
+def summary_page(results: Results) -> Page:
+    evaluation = results.evaluation
+    columns = {each.column: evaluation.of_teams[each] for each in evaluation.measured if each.column}
+    report = Report("Summary", [130, 360, 170, *[80] * (1 + len(columns))])
+    for notice in results.notices:
         report.say(notice, filled(LEAD, WARN))
-    report.say(scores.title(), TITLE)
-    for line in headlines:
+    report.say(results.title, TITLE)
+    for line in results.headlines:
         report.say(line, LEAD)
-    if version.moves:
-        _changes(report, scores, version, people)
-    _teams(report, scores, measures)
+    if results.version.moves:
+        _changes(report, results)
+    _teams(report, evaluation, columns)
     report.heading("What next")
     for step in NEXT_STEPS:
         report.say(step, HINT)
     return report.done()
 
 
-def _measures(scores: Scores) -> list[_Measure]:
-    room = scores.problem.classroom
-    measures = [_Measure("Size", "", lambda team: team.size)]
-    if room.availability is not None:
-        measures += [
-            _Measure("Common times", "times on the form when all are free", lambda team: len(team.common)),
-            _Measure(
-                "Schedule overlap",
-                "the share of two teammates' free times that they have in common",
-                lambda team: number(team.overlap, "0%"),
-            ),
-        ]
-    if room.traits_for(Use.SKILL):
-        meaning = "the members' own ratings, from the bottom of the scale (0%) to its top"
-        measures.append(_Measure("Average skill", meaning, lambda team: number(team.strength, "0%")))
-    if room.traits_for(Use.SIMILAR):
-        meaning = "how alike their work habits are (100% is identical)"
-        measures.append(_Measure("Similar habits", meaning, lambda team: number(team.style, "0%")))
-    if room.wants:
-        measures.append(
-            _Measure("Requests granted", "teammates who were asked for", lambda team: team.granted)
-        )
-    return measures
-
-
-def _teams(report: Report, scores: Scores, measures: Sequence[_Measure]) -> None:
-    students, members, facts = scores.problem.classroom.students, scores.assignment.members(), scores.facts
-
-    def weakness(team: int) -> tuple[float, ...]:
-        f = facts[team]
-        counts = (len(f.avoided), not f.can_meet, len(f.repeats), len(f.isolated), len(f.missing_skills))
-        return (*(-count for count in counts), len(f.common), 0 if isnan(f.overlap) else f.overlap)
-
+def _teams(report: Report, evaluation: Evaluation, columns: Mapping[TeamColumn, Floats]) -> None:
+    students, teams = evaluation.problem.classroom.students, evaluation.assignment.teams
     rows: list[list[Value | Cell]] = []
-    for index in sorted(range(len(facts)), key=weakness):
-        team = scores.assignment.teams[index]
-        serious = list(dict.fromkeys(words for words, _ in misses(scores, index)))
-        lacks = [f"lacks {listed(facts[index].missing_skills, 3)}"] if facts[index].missing_skills else []
-        concern = "; ".join(serious + lacks) or "meets every goal"
-        who = listed([students[member].shown for member in members[index]], MEMBERS_SHOWN)
+    for index in _weakest_first(evaluation):
+        team, members, misses = teams[index], evaluation.members[index], team_misses(evaluation, index)
+        concern = "; ".join(dict.fromkeys(miss.words for miss in misses)) or "meets every goal"
+        fill = GOOD if not misses else BAD if misses[0].sentence else WARN
+        who = listed([students[member].shown for member in members], MEMBERS_SHOWN)
         rows.append(
             [
                 Cell(team.name, Style(bold=True, wrap=True)),
                 f"{team.project}: {who}" if team.project else who,
-                Cell(
-                    concern[0].upper() + concern[1:],
-                    filled(WRAPPED, BAD if serious else WARN if lacks else GOOD),
-                ),
-                *(measure.cell(facts[index]) for measure in measures),
+                Cell(concern[0].upper() + concern[1:], filled(WRAPPED, fill)),
+                len(members),
+                *(number(figures[index], column.pattern) for column, figures in columns.items()),
             ]
         )
-    report.heading("The teams, weakest first", " ".join(f"{m.title}: {m.meaning}." for m in measures[1:]))
-    table = report.long_table(["Team", "Members", "Goals", *(measure.title for measure in measures)], rows)
+    report.heading("The teams, weakest first", " ".join(f"{c.label}: {c.meaning}." for c in columns))
+    table = report.long_table(["Team", "Members", "Goals", "Size", *(c.label for c in columns)], rows)
     shown = table.rows[: CHARTED_TEAMS + 1]
     which = "each team" if len(rows) <= CHARTED_TEAMS else f"the {CHARTED_TEAMS} weakest teams"
-    titles = {
-        "Common times": f"Times when all are free, for {which}",
-        "Average skill": f"Average skill of {which}",
-    }
-    for column, measure in enumerate(measures, 3):
-        if measure.title in titles:
-            report.chart("column", titles[measure.title], Strip(0, shown), [Strip(column, shown)], height=260)
+    for at, column in enumerate(columns, 4):
+        if column.chart:
+            report.chart(
+                "column", column.chart.format(which), Strip(0, shown), [Strip(at, shown)], height=260
+            )
 
 
-def _changes(report: Report, scores: Scores, version: Version, people: Mapping[str, KnownStudent]) -> None:
-    rows = []
-    for key, old, new, why in version.moves:
-        what = f"Joined {new}" if why == JOINED else f"Left {old}" if why == LEFT else f"From {old} to {new}"
-        rows.append(
-            [as_student(key, people[key]).shown, what if why in (JOINED, LEFT) else f"{what} ({why})"]
-        )
+def _weakest_first(evaluation: Evaluation) -> list[int]:
+    """By the goals that they miss, and then by how hard it is to meet."""
+    times = [each for each in evaluation.measured if isinstance(each, CommonTimes | ScheduleOverlap)]
+    keys = [-evaluation.of_teams[goal] for goal in evaluation.goals] + [evaluation.of_teams[t] for t in times]
+    return sorted(range(len(evaluation.members)), key=lambda team: [np.nan_to_num(key[team]) for key in keys])
+
+
+def _changes(report: Report, results: Results) -> None:
+    moves, evaluation, rows = results.version.moves, results.evaluation, []
+    for key, old, new, why in moves:
+        what = f"From {old} to {new} ({why})" if old and new else f"{why.title()} {old or new}"
+        rows.append([results.state.people[key].as_student(key).shown, what])
     report.heading("The latest changes", "Everyone else kept their team.")
     report.long_table(["Student", "Change"], rows)
-    touched = {name for _, old, new, _ in version.moves for name in (old, new)}
-    students = scores.problem.classroom.students
+    touched = {name for move in moves for name in (move.old, move.new)}
+    contacts = [student.email or student.shown for student in evaluation.problem.classroom.students]
     report.heading("Whom to tell")
     report.long_table(
         ["Team", "Members now"],
         [
-            [
-                team.name,
-                ", ".join(students[member].email or students[member].shown for member in members[:300]),
-            ]
-            for team, members in zip(scores.assignment.teams, scores.assignment.members(), strict=True)
+            [team.name, ", ".join(contacts[member] for member in members[:300])]
+            for team, members in zip(evaluation.assignment.teams, evaluation.members, strict=True)
             if team.name in touched
         ],
     )
+
+
+TAB = TabKind("Summary", Owner.FORMBOT, summary_page)

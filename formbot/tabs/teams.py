@@ -1,20 +1,27 @@
-"""The Teams tab."""
+"""The Teams tab: whose each row is, however it has been sorted or damaged, and its next rows."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import TYPE_CHECKING
 
+from formbot.criteria.evaluation import Evaluation
+from formbot.criteria.meeting import best_times
 from formbot.model.classroom import Classroom, Student
 from formbot.model.errors import Finding, FormbotError, mistake
 from formbot.model.state import KnownStudent, State, Version
 from formbot.model.words import fold
+from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import BAND, GREY, WARN, width_for
-from formbot.tabs.scores import Scores
 from formbot.tabs.shared_table import Heading, Row, SharedTable
 from formbot.text.grid import Grid, read_grid
-from formbot.workbook.base import Tab, free_title
+from formbot.text.table import is_yes
+from formbot.workbook.base import Owner, Tab, free_title
 from formbot.workbook.page import Cell, Page, Style
+
+if TYPE_CHECKING:
+    from formbot.tabs.results import Results
 
 COLUMNS = ("Team", "Name", "ID", "Email", "Section", "Project", "Meets", "Pinned", "Preview")
 IDENTIFYING = ("ID", "Email", "Name")
@@ -171,13 +178,17 @@ class Placement:
     pinned: bool
 
 
-def placements(scores: Scores, version: Version) -> list[Placement]:
+def placements(evaluation: Evaluation, version: Version) -> list[Placement]:
     """By team, then by name."""
-    pinned, found = set(version.pinned), []
-    for student, index in zip(
-        scores.problem.classroom.students, scores.assignment.team_of.tolist(), strict=True
-    ):
-        team = scores.assignment.teams[index]
+    room, assignment, pinned, found = (
+        evaluation.problem.classroom,
+        evaluation.assignment,
+        set(version.pinned),
+        [],
+    )
+    meets = list(best_times(room.availability, evaluation.members)) if room.availability else None
+    for student, index in zip(room.students, assignment.team_of.tolist(), strict=True):
+        team = assignment.teams[index]
         cells = {
             "Team": team.name,
             "Name": student.name,
@@ -185,7 +196,7 @@ def placements(scores: Scores, version: Version) -> list[Placement]:
             "Email": student.email,
             "Section": student.section,
             "Project": team.project,
-            "Meets": version.meets.get(student.key, scores.meets[index]),
+            "Meets": version.meets.get(student.key, meets[index] if meets else ""),
         }
         found.append(Placement(student.key, index, cells, student.key in pinned))
     return sorted(found, key=lambda row: (row.team, fold(row.cells["Name"])))
@@ -208,15 +219,8 @@ def team_columns(
     }
 
 
-def teams_page(
-    placed: Sequence[Placement],
-    rows: TeamsRows,
-    columns: Mapping[str, str],
-    written: Version | None,
-    *,
-    afresh: bool,
-) -> Page:
-    grid = rows.grid
+def teams_page(results: "Results") -> Page:
+    placed, rows, columns, grid = results.placed, results.rows, results.state.columns, results.rows.grid
     widths = {
         c: width_for([title, *(row.cells.get(c, "") for row in placed)], 90, 480)
         for c, title in columns.items()
@@ -224,7 +228,7 @@ def teams_page(
     table = SharedTable(
         "Teams", grid, {name: Heading(title, widths[name]) for name, title in columns.items()}
     )
-    ordered, by_team = _in_order(placed, rows, written, afresh)
+    ordered, by_team = _in_order(placed, rows, results.before, results.afresh)
     body = []
     for band, (_, team) in enumerate(groupby(ordered, lambda row: row.team)):
         fill = BAND if by_team and band % 2 else None
@@ -273,3 +277,20 @@ def _in_order(
 
 def _is_grouped(names: Sequence[str]) -> bool:
     return len(list(groupby(names))) == len(set(names))
+
+
+def _edits(tab: Tab | None, state: State) -> object:
+    """Sorting the rows is no edit."""
+    grid = teams_grid(tab, state)
+    rows = (
+        [
+            bool(is_yes(grid.text(line, c))) if c == "Pinned" else grid.text(line, c)
+            for c in sorted(grid.columns)
+        ]
+        for line in grid.lines()
+        if names_someone(grid, line)
+    )
+    return grid.shape, sorted(rows)
+
+
+TAB = TabKind("Teams", Owner.BOTH, teams_page, _edits)

@@ -1,1 +1,1 @@
-"""Teams through the term: what formbot remembers, and what the instructor has changed since."""
+"""A class through the term. A run goes one way: read, decide, compare, render, commit, deliver."""

@@ -1,10 +1,9 @@
 """What the instructor should know about the state of the class, beyond the teams themselves."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from formbot.model.errors import Finding, mistake
-from formbot.model.words import listed
+from formbot.model.words import listed, moment
 from formbot.tabs.settings import SHAPING, setting_lines
 from formbot.term.context import RunContext
 from formbot.term.deciding import Decision
@@ -12,10 +11,6 @@ from formbot.term.reading import Inputs
 
 RERUN = 'Run `formbot rerun`, or choose the Action "form new teams" in Settings.'
 GROWTH_WORTH_A_RERUN = 1.25
-
-
-def moment(when: datetime) -> str:
-    return f"{when.day} {when:%B %Y at %H:%M}"
 
 
 def standing(context: RunContext, final: bool) -> str:
@@ -39,7 +34,7 @@ def notices(context: RunContext, inputs: Inputs, decision: Decision) -> Iterator
     waiting = [setting.title for setting in SHAPING if setting.name in changed]
     if version.questions not in ("", context.question_choices):
         waiting.append("the Questions tab")
-    if inputs.catalogue and not any(team.project for team in version.teams):
+    if inputs.catalogue and not version.has_projects:
         waiting.append("the project choices")
     sections = {student.section for student in inputs.classroom.students} - {""}
     if inputs.settings.within_sections and len(sections) > 1 and not any(t.section for t in version.teams):

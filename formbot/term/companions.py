@@ -4,16 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from formbot.model.errors import FormbotError
-from formbot.tabs.history import load
+from formbot.tabs.history import read_history
+from formbot.tabs.listing import OWNERS
 from formbot.term.reading import Inputs
 from formbot.term.recognition import recognise
-from formbot.workbook.base import HISTORY
 from formbot.workbook.local import LocalWorkbook
 
 
-def check_companion(workbook: LocalWorkbook, inputs: Inputs, *, named: bool) -> None:
+def check_companion(out: Path, inputs: Inputs, *, named: bool) -> None:
     """Refuse to mix two classes in one workbook or, unless it was `named`, to give one class two."""
-    out = workbook.out
     if inputs.is_other_class:
         unused = next(p for n in range(2, 10_000) if not (p := out.with_stem(f"{out.stem}-{n}")).exists())
         raise FormbotError(
@@ -33,7 +32,7 @@ def check_companion(workbook: LocalWorkbook, inputs: Inputs, *, named: bool) -> 
 
 def _in_common(path: Path, inputs: Inputs) -> int:
     with suppress(FormbotError):  # a file that only has such a name
-        state = load(LocalWorkbook(None, path).read().marked(HISTORY))
+        state = read_history(LocalWorkbook(None, path).read(OWNERS))
         placed = state.current.team_of if state.current else {}
         return sum(key in placed for key in recognise(inputs.classroom.students, state).values())
     return 0

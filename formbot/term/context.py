@@ -3,15 +3,18 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import cached_property
+from itertools import chain
 
 from formbot import __version__
 from formbot.model.errors import Finding, FormbotError, UsageError
 from formbot.model.settings import Settings
 from formbot.model.state import State
 from formbot.model.words import listed
-from formbot.questions.responses import find_responses, looks_like_responses
-from formbot.tabs.history import VERSION_ROW, load
-from formbot.tabs.questions import choices, questions_grid
+from formbot.tabs.history import HISTORY, VERSION_ROW, read_history
+from formbot.tabs.kind import content, digest
+from formbot.tabs.listing import OWNERS, TABS
+from formbot.tabs.questions import choices_digest, question_titles
+from formbot.tabs.responses import find_responses, looks_like_responses
 from formbot.tabs.settings import (
     SETTINGS,
     SHAPING,
@@ -20,13 +23,11 @@ from formbot.tabs.settings import (
     settings_grid,
     typed_settings,
 )
-from formbot.tabs.teams import names_someone, teams_grid
-from formbot.term.input_tabs import ROLES, InputTabs, content, digest, input_tabs
+from formbot.term.input_tabs import InputTabs, input_tabs
 from formbot.term.request import Command, Request
 from formbot.text.deadline import zone
 from formbot.text.grid import Grid
-from formbot.text.table import is_yes
-from formbot.workbook.base import HISTORY, Snapshot, Tab
+from formbot.workbook.base import Owner, Snapshot, Tab
 
 COMMANDS: dict[str, Command] = {
     "form new teams": "rerun",
@@ -100,8 +101,9 @@ class RunContext:
     def responses(self) -> Tab:
         remembered = (tab for tab in self.snapshot.sources if tab.id and tab.id == self.state.responses_tab)
         known = None if self.settings.tab else next(remembered, None)
+        questions = question_titles(self.snapshot.marked("Questions"))
         try:
-            return known or find_responses(self.snapshot, self.settings.tab)
+            return known or find_responses(self.snapshot, self.settings.tab, questions)
         except FormbotError:
             tops = (cell for tab in self.snapshot.sources for row in tab.rows[:1] for cell in row[:1])
             if VERSION_ROW not in tops or any(map(looks_like_responses, self.snapshot.sources)):
@@ -117,40 +119,21 @@ class RunContext:
 
     @cached_property
     def question_choices(self) -> str:
-        return digest(choices(questions_grid(self.snapshot.marked("Questions"))))
+        return choices_digest(self.snapshot.marked("Questions"))
 
     def fingerprint(self) -> str:
-        """Changes whenever a run would have something to write; sorting Teams does not count."""
-        teams = teams_grid(self.snapshot.marked("Teams"), self.state)
-        rows = sorted(
-            [
-                bool(is_yes(teams.text(line, c))) if c == "Pinned" else teams.text(line, c)
-                for c in sorted(teams.columns)
-            ]
-            for line in teams.lines()
-            if names_someone(teams, line)
-        )
+        """Changes whenever a run would have something to write."""
+        seen, state = self.snapshot, self.state
+        edits = [kind.edits(seen.marked(role), state) for role, kind in TABS.items() if kind.edits]
         try:
-            inputs = [
-                content(tab)
-                for tab in (self.responses, *self.tabs.rules, self.tabs.roster, self.tabs.projects)
-            ]
+            inputs = [self.responses, *chain(*self.tabs.found.values())]
         except FormbotError:
-            inputs = [
-                content(tab)
-                for tab in (*self.snapshot.sources, *map(self.snapshot.marked, ("Roster", "Projects")))
-            ]
-        # Damage is news too, so that it is mended or explained at once.
-        grids = (teams, self.grid, questions_grid(self.snapshot.marked("Questions")))
-        inputs += [digest([grid.header_line < 0, sorted(grid.columns)]) for grid in grids]
-        inputs.append(digest(sorted(self.grid.text(line, "Setting") for line in self.grid.lines())))
-        inputs.append(content(self.snapshot.marked("Rules")))
-        due = not self.state.final and self.may_be_final
-        marked = sorted(
-            tab.role or "" for tab in self.snapshot.tabs if tab.role in ROLES and tab.role != HISTORY
-        )
+            inputs = list(seen.sources)
+        inputs += [tab for tab in seen.tabs if tab.role and OWNERS[tab.role] is Owner.INSTRUCTOR]
+        present = sorted(role for role in TABS if role != HISTORY and seen.marked(role))
+        due = not state.final and self.may_be_final
         return digest(
-            [__version__, inputs, self.typed, self.question_choices, rows, marked, due, self.state.open_to]
+            [__version__, edits, sorted(map(content, inputs)), self.typed, present, due, state.open_to]
         )
 
     def settings_of(self, shaping: dict[str, str]) -> Settings:
@@ -186,7 +169,7 @@ class RunContext:
         return {setting.name: self.typed[setting.name] for setting in SHAPING}
 
 
-def assess(snapshot: Snapshot, request: Request, open_to: str | None = None) -> RunContext:
+def read_context(snapshot: Snapshot, request: Request, open_to: str | None = None) -> RunContext:
     """`open_to` is None if the sharing could not be read, which is no reason to think it changed."""
-    state = load(snapshot.marked(HISTORY))
+    state = read_history(snapshot)
     return RunContext(snapshot, request, state if open_to is None else replace(state, open_to=open_to))

@@ -1,52 +1,40 @@
-"""Decide the teams: form them afresh, keep them, or bring back earlier ones."""
+"""Decide: form the teams afresh, keep them, or bring back earlier ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from formbot.model.errors import Finding, FormbotError, Severity
+from formbot.model.errors import Finding, Severity
 from formbot.model.problem import Problem
-from formbot.model.projects import Catalogue
 from formbot.model.rules import Rule
-from formbot.model.state import State, Version
+from formbot.model.state import Move, State, Version
 from formbot.model.teams import Assignment
 from formbot.model.words import listed
-from formbot.term import moves as changes
-from formbot.term import pins as binding
 from formbot.term.context import RunContext
 from formbot.term.edits import Edits, rebuild, take_edits
+from formbot.term.methods import Method, method_for
+from formbot.term.moves import (
+    as_array,
+    follow_sections,
+    moves_between,
+    named_as,
+    team_sizes_of,
+    with_assignment,
+    with_newcomers,
+)
+from formbot.term.pins import excuse, hand_pins, name_teams, within_sections
 from formbot.term.reading import Inputs
 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
+    method: Method
     problem: Problem
     assignment: Assignment
     version: Version
     state: State
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    moves: list[list[str]] = field(default_factory=list)
-
-
-def form_teams(problem: Problem, catalogue: Catalogue | None) -> Assignment:
-    # The solvers take half a second to import, which a run with nothing new should not pay.
-    if catalogue:
-        from formbot.capstone import allocating
-
-        return allocating.form(problem, catalogue)
-    if problem.settings.model == "kropko":
-        remedy = "Choose another model, or mark the project questions in Questions."
-        raise FormbotError(
-            "The kropko model needs project ratings, and this form has none.", remedy, "Settings"
-        )
-    if problem.settings.model != "formbot":
-        from formbot.comparison.adopting import grouping
-        from formbot.solver.repair import adopt
-
-        return adopt(problem, grouping(problem))
-    from formbot.solver.forming import form
-
-    return form(problem)
+    moves: list[Move] = field(default_factory=list)
 
 
 def read_edits(context: RunContext, inputs: Inputs) -> Edits | None:
@@ -60,17 +48,18 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
     state, students = inputs.state, inputs.classroom.students
     old = edits.version if edits else Version([], {})
     rounds = state.rounds
-    pins = binding.hand_pins(old, students, inputs.rows, afresh=True)
+    pins = hand_pins(old, students, inputs.rows, afresh=True)
     if context.command == "new round":
-        rounds, pins = [*rounds, old.team_of], []
+        rounds, pins = [*rounds, old], []
     problem = _problem(inputs, _rules(inputs, old), rounds, old)
     if any(pin.team for pin in pins) and any(team.section for team in old.teams):
         from formbot.solver.planning import plan
 
         new = [team for section in plan(problem).sections for team in section.teams]
-        pins = binding.within_sections(pins, old.teams, new)
-    problem = replace(problem, rules=(*problem.rules, *pins))
-    assignment = form_teams(problem, inputs.catalogue)
+        pins = within_sections(pins, old.teams, new)
+    problem = replace(problem, rules=(*problem.rules, *pins), criteria=context.request.criteria)
+    method = method_for(inputs.catalogue)
+    assignment = method.form(problem)
     blank = Version(
         [],
         {},
@@ -81,8 +70,9 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
         rounds=len(rounds),
         formed_for=len(students),
         proven=assignment.proven,
+        optimal=bool(assignment.optimal),
     )
-    version = changes.with_assignment(blank, assignment, students)
+    version = with_assignment(blank, assignment, students)
     same = all(version.team_name(key) == old.team_name(key) for key in version.team_of | old.team_of)
     notices = []
     if same and context.command == "rerun" and version.settings == old.settings:
@@ -93,15 +83,17 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
         state = state.remembering(_as_left(inputs, edits))
     final = context.may_be_final
     state = replace(state, rounds=rounds, final=final, waiting=state.waiting and not final)
-    return Decision(problem, assignment, version, state, [*(edits.findings if edits else ())], notices)
+    return Decision(
+        method, problem, assignment, version, state, [*(edits.findings if edits else ())], notices
+    )
 
 
 def keep(inputs: Inputs, edits: Edits) -> Decision:
     written = inputs.state.current or edits.version
-    decision = _repair(inputs, written, edits, changes.sizes(edits.version))
+    decision = _repair(inputs, written, edits, team_sizes_of(edits.version))
     state = decision.state
     # Taking in a newcomer or a leaver cannot be undone, so alone it is not a step.
-    reshuffled = any(why == changes.MOVED for *_, why in decision.moves)
+    reshuffled = any(move.why == "moved" for move in decision.moves)
     if state.final and edits.version != written:
         state = state.remembering(written)
     if state.final and reshuffled:
@@ -110,16 +102,12 @@ def keep(inputs: Inputs, edits: Edits) -> Decision:
 
 
 def unchanged(inputs: Inputs, version: Version) -> Decision:
-    team_of = changes.as_array(version.team_of, inputs.classroom.students)
+    team_of = as_array(version.team_of, inputs.classroom.students)
     problem = _problem(inputs, [], inputs.state.rounds, version)
-    broken = binding.excuse(_rules(inputs, version), version, inputs.classroom.students, ())
-    return Decision(
-        problem,
-        Assignment(tuple(version.teams), team_of, version.proven),
-        version,
-        inputs.state,
-        broken.findings,
-    )
+    broken = excuse(_rules(inputs, version), version, inputs.classroom.students, ())
+    assignment = Assignment(tuple(version.teams), team_of, version.proven, optimal=version.optimal)
+    method = method_for(inputs.catalogue, version)
+    return Decision(method, problem, assignment, version, inputs.state, broken.findings)
 
 
 def undo(inputs: Inputs, edits: Edits | None) -> Decision:
@@ -132,10 +120,10 @@ def undo(inputs: Inputs, edits: Edits | None) -> Decision:
         waiting=False,
     )
     written = inputs.state.current or restored
-    current = changes.named_as(written, restored)
-    start = changes.with_newcomers(restored, current)
-    decision = _repair(replace(inputs, state=state), restored, Edits(start), changes.sizes(restored))
-    moves = changes.moves(current, current, decision.version)
+    current = named_as(written, restored)
+    start = with_newcomers(restored, current)
+    decision = _repair(replace(inputs, state=state), restored, Edits(start), team_sizes_of(restored))
+    moves = moves_between(current, current, decision.version)
     if edits and (lost := list(_unsaved(inputs, written, edits))):
         problem = f"Since the last run you had {listed(lost, 100)}."
         done = "Set that aside with the teams that were undone."
@@ -156,40 +144,36 @@ def _unsaved(inputs: Inputs, written: Version, edits: Edits) -> Iterator[str]:
 
 
 def _rules(inputs: Inputs, version: Version) -> list[Rule]:
-    return binding.name_teams(inputs.rules, version, inputs.state.given_names)
+    return name_teams(inputs.rules, version, inputs.state.given_names)
 
 
 def _as_left(inputs: Inputs, edits: Edits) -> Version:
     """The edited teams, for undo: with the rules that the edits broke already excused."""
     version = edits.version
-    excused = binding.excuse(_rules(inputs, version), version, inputs.classroom.students, edits.moved).excused
+    excused = excuse(_rules(inputs, version), version, inputs.classroom.students, edits.moved).excused
     return replace(version, excused=excused, proven=version.proven and not edits.moved)
 
 
 def _repair(inputs: Inputs, written: Version, edits: Edits, settled: list[int]) -> Decision:
     """The fewest moves that take in the class and the rules as they are now."""
     students, edited = inputs.classroom.students, edits.version
-    start = changes.follow_sections(edited, students, inputs.state.people, edits.moved)
-    bound = binding.excuse(_rules(inputs, start), start, students, edits.moved)
-    rules = [*bound.rules, *binding.hand_pins(start, students, inputs.rows, afresh=False)]
+    start = follow_sections(edited, students, inputs.state.people, edits.moved)
+    bound = excuse(_rules(inputs, start), start, students, edits.moved)
+    rules = [*bound.rules, *hand_pins(start, students, inputs.rows, afresh=False)]
     problem = _problem(inputs, rules, inputs.state.rounds, start)
-    current = Assignment(tuple(start.teams), changes.as_array(start.team_of, students))
-    if inputs.catalogue and any(team.project for team in start.teams):
-        from formbot.capstone import allocating
-
-        assignment = allocating.keep(problem, inputs.catalogue, current, settled)
-    else:
-        from formbot.solver import repair
-
-        assignment = repair.keep(problem, current, settled)
-    version = changes.with_assignment(start, assignment, students)
-    moves = changes.moves(written, edited, version)
+    current = Assignment(tuple(start.teams), as_array(start.team_of, students))
+    method = method_for(inputs.catalogue, start)
+    assignment = method.repair(problem, current, settled)
+    version = with_assignment(start, assignment, students)
+    moves = moves_between(written, edited, version)
     # Any new answer may have put the proof out of date.
-    version = replace(version, excused=bound.excused, moves=moves or version.moves, proven=False)
+    version = replace(
+        version, excused=bound.excused, moves=moves or version.moves, proven=False, optimal=False
+    )
     findings = [*edits.findings, *bound.findings]
-    return Decision(problem, replace(assignment, proven=False), version, inputs.state, findings, moves=moves)
+    return Decision(method, problem, assignment, version, inputs.state, findings, moves=moves)
 
 
-def _problem(inputs: Inputs, rules: list[Rule], rounds: list[dict[str, int]], version: Version) -> Problem:
-    past = tuple(changes.as_array(team_of, inputs.classroom.students) for team_of in rounds)
+def _problem(inputs: Inputs, rules: list[Rule], rounds: list[Version], version: Version) -> Problem:
+    past = tuple(as_array(each.team_of, inputs.classroom.students) for each in rounds)
     return Problem(inputs.classroom, inputs.settings, tuple(rules), past, tuple(version.renamed.items()))

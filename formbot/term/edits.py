@@ -40,7 +40,7 @@ def take_edits(
         if team_of.get(key) != by_name[team_key(name)]:
             team_of[key] = by_name[team_key(name)]
             moved.append(key)
-    if projects and any(team.project for team in teams):
+    if projects and written.has_projects:
         moved += _change_projects(rows, lines, written, teams, team_of, projects)
 
     pinned = {*written.pinned, *moved}

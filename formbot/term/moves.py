@@ -8,10 +8,8 @@ import numpy as np
 
 from formbot.model.arrays import Indices
 from formbot.model.classroom import Student
-from formbot.model.state import KnownStudent, Version
+from formbot.model.state import KnownStudent, Move, Version
 from formbot.model.teams import UNPLACED, Assignment, Team
-
-JOINED, LEFT, BY_HAND, MOVED = "joined", "left", "moved by hand", "moved"
 
 
 def as_array(team_of: Mapping[str, int], students: Sequence[Student]) -> Indices:
@@ -86,20 +84,19 @@ def with_newcomers(restored: Version, current: Version) -> Version:
     return replace(restored, team_of=restored.team_of | joined)
 
 
-def sizes(version: Version) -> list[int]:
+def team_sizes_of(version: Version) -> list[int]:
     counts = Counter(version.team_of.values())
     return [counts[team] for team in range(len(version.teams))]
 
 
-def moves(written: Version, edited: Version, now: Version) -> list[list[str]]:
-    """Each student whose team changed: key, old team, new team and why. A rename moves nobody."""
-    changes = []
+def moves_between(written: Version, edited: Version, now: Version) -> list[Move]:
+    """Each student whose team changed. A rename moves nobody."""
+    moves = []
     for key in written.team_of | now.team_of:
         old = edited.teams[written.team_of[key]].name if key in written.team_of else ""
         new = now.team_name(key)
-        if old != new:
-            why = (
-                LEFT if not new else JOINED if not old else BY_HAND if edited.team_name(key) == new else MOVED
-            )
-            changes.append([key, old, new, why])
-    return changes
+        if old != new and old and new:
+            moves.append(Move(key, old, new, "moved by hand" if edited.team_name(key) == new else "moved"))
+        elif old != new:
+            moves.append(Move(key, old, new, "joined" if new else "left"))
+    return moves

@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 from formbot.model.classroom import Student
 from formbot.model.errors import Finding, Severity
 from formbot.model.rules import Rule
-from formbot.model.state import Version
+from formbot.model.state import BrokenRule, Version
 from formbot.model.teams import Team, team_key
 from formbot.model.words import listed
 from formbot.tabs.teams import TeamsRows
@@ -17,7 +17,7 @@ from formbot.tabs.teams import TeamsRows
 @dataclass(frozen=True)
 class RulesInForce:
     rules: list[Rule]
-    excused: list[list[str]] = field(default_factory=list)
+    excused: list[BrokenRule] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
 
@@ -70,8 +70,8 @@ def excuse(
 ) -> RulesInForce:
     """Lift just those parts of the rules that a hand edit broke, while its student stays pinned."""
     keys = [student.key for student in students]
-    pinned, before = set(version.pinned), {tuple(excused) for excused in version.excused}
-    binding = RulesInForce([])
+    pinned, before = set(version.pinned), set(version.excused)
+    in_force = RulesInForce([])
     for rule in rules:
         broken = [
             (one, other)
@@ -81,15 +81,15 @@ def excuse(
         lifted = {one for one, _ in broken}
         rest = tuple(index for index in rule.students if index not in lifted)
         if len(rest) > (rule.kind != "pin"):
-            binding.rules.append(replace(rule, students=rest))
+            in_force.rules.append(replace(rule, students=rest))
         if not broken:
             continue
         if rule.kind == "apart":
             pairs = (pair for pair in combinations(rule.students, 2) if lifted & {*pair})
             kept = (pair for pair in pairs if pair not in broken and pair[::-1] not in broken)
-            binding.rules.extend(replace(rule, students=pair) for pair in kept)
-        binding.excused.extend([rule.kind, keys[one], keys[other]] for one, other in broken)
-        binding.findings.append(
+            in_force.rules.extend(replace(rule, students=pair) for pair in kept)
+        in_force.excused.extend(BrokenRule(rule.kind, keys[one], keys[other]) for one, other in broken)
+        in_force.findings.append(
             Finding(
                 rule.place,
                 f"Moving {listed([students[index].shown for index in sorted(lifted)])} by hand broke the "
@@ -99,7 +99,7 @@ def excuse(
                 Severity.FIX,
             )
         )
-    return binding
+    return in_force
 
 
 def _breaches(rule: Rule, version: Version, keys: Sequence[str]) -> Iterator[tuple[int, int]]:

@@ -1,142 +1,81 @@
-"""From a snapshot and a request to the pages to write. A dry run is the same plan, left unwritten."""
+"""A run up to its commit. Nothing here touches the world, so a dry run is the same plan, left unwritten."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from formbot.model.errors import FormbotError, NoResponsesError, mistake
-from formbot.model.state import State, Version
-from formbot.model.teams import team_key
-from formbot.tabs.teams import TeamsRows
-from formbot.term import deciding
+from formbot.criteria.evaluation import Evaluation
+from formbot.delivery.planning import plan_deliveries
+from formbot.model.errors import FormbotError, NoResponsesError
+from formbot.model.state import Delivery
+from formbot.term.comparing import with_comparisons
 from formbot.term.context import RunContext
-from formbot.term.deciding import Decision
 from formbot.term.reading import Inputs, read_inputs
-from formbot.term.rendering import Account, all_pages, waiting_pages
-from formbot.term.request import Outcome
+from formbot.term.rendering import PUBLISHING, outbox_pages, render, waiting_pages
+from formbot.term.reporting import outcome_of, results_of
+from formbot.term.request import Outcome, Step
+from formbot.term.steps import choose_step, decide, next_term, shaping_settings
 from formbot.workbook.page import Page
-
-Step = Literal["formed", "updated", "restored", "unchanged"]
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     pages: list[Page]
     outcome: Outcome
-    decision: Decision | None = None
+    outbox: list[Delivery]  # as it will be once the pages are written
+    evaluation: Evaluation | None = None
 
 
 def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: None) -> Plan:
     """`vet` sees the class before any work is done, and may refuse it."""
     request, state = context.request, context.state
-    # Publishing final teams changes nothing in the class's own workbook.
     may_rest = context.command == "run" or (request.command == "publish" and state.final)
     is_same = may_rest and context.fingerprint() == state.fingerprint
     if is_same and request.unattended:
         deadline = None if state.final else context.deadline_ahead
-        return Plan([], Outcome("stopped" if state.stopped else "unchanged", state.final, deadline))
-    step = _step(context, is_same and not state.stopped)
+        return Plan(
+            [], Outcome("stopped" if state.stopped else "unchanged", state.final, deadline), state.outbox
+        )
+    step = choose_step(context, is_same and not state.stopped)
     if step == "restored":
         context = context.undone()
-    request.progress("Reading the answers")
     try:
-        inputs = read_inputs(context, context.settings_of(_shaping(context, step)))
+        inputs = _read(context, step, vet)
     except NoResponsesError:
         if state.current or context.command != "run" or not (request.unattended or context.deadline_ahead):
             raise
         pages = [] if is_same and not state.stopped else waiting_pages(context)
         notice = "There are no responses yet. Settings is ready, and teams will appear as answers arrive."
-        return Plan(pages, Outcome("waiting", deadline=context.deadline_ahead, notices=(notice,)))
+        return Plan(
+            pages, Outcome("waiting", deadline=context.deadline_ahead, notices=(notice,)), state.outbox
+        )
+
+    decision = decide(context, inputs, step)
+    results, notices = results_of(context, inputs, decision, step), list[str]()
+    if context.command == "publish":
+        deliveries, notices = plan_deliveries(request.publication, results, request.id)
+        others = [old for old in state.outbox if all(old.to != new.to for new in deliveries)]
+        results = replace(results, state=replace(results.state, outbox=[*others, *deliveries]))
+
+    if step == "unchanged" or not request.with_tabs:
+        pages = (
+            outbox_pages(context, results.state.outbox, PUBLISHING) if context.command == "publish" else []
+        )
+    else:
+        results = with_comparisons(results, decision.method, request, formed=step == "formed")
+        request.progress("Writing the tabs")
+        pages, results = render(context, results)
+    outcome = outcome_of(
+        context, replace(results, notices=[*results.notices, *notices]), step, decision.moves
+    )
+    return Plan(pages, outcome, results.state.outbox, results.evaluation)
+
+
+def _read(context: RunContext, step: Step, vet: Callable[[Inputs], None]) -> Inputs:
+    context.request.progress("Reading the answers")
+    inputs = read_inputs(context, context.settings_of(shaping_settings(context, step)))
     if not inputs.classroom.students:
         raise FormbotError(
             "Every student is excluded or has left.", "Check the roster and the exclude rules."
         )
     vet(inputs)
-    if inputs.is_other_class:
-        inputs = _next_term(context, inputs)
-    account = Account(context, inputs, _decide(context, inputs, step))
-    if step == "unchanged" or not request.with_tabs:
-        return Plan([], account.outcome(step), account.decision)
-    # Undoing a hand edit leaves the comparisons as they were.
-    recompare = step == "formed" or not _formed_alike(state.current, account.decision.version)
-    pages, findings = all_pages(account, afresh=step != "updated", recompare=recompare)
-    return Plan(pages, account.outcome(step, findings), account.decision)
-
-
-def _formed_alike(one: Version | None, other: Version) -> bool:
-    return one is not None and (one.settings, one.questions, one.rounds) == (
-        other.settings,
-        other.questions,
-        other.rounds,
-    )
-
-
-def _step(context: RunContext, is_same: bool) -> Step:
-    state, command = context.state, context.command
-    # With History lost, Teams itself still says who is where.
-    has_teams = state.current is not None or (not state.revision and context.snapshot.marked("Teams"))
-    clear = "" if command == context.request.command else "Clear the Action cell in Settings."
-    if command == "undo":
-        if not state.earlier:
-            raise FormbotError("There are no earlier teams to bring back.", clear)
-        return "restored"
-    if command in ("keep", "publish", "new round") and not has_teams:
-        raise FormbotError("There are no teams yet.", clear or "Form them first, with `formbot run`.")
-    if command in ("rerun", "new round") or not has_teams:
-        return "formed"
-    if is_same:
-        return "unchanged"
-    return "formed" if command == "run" and state.current and not state.final else "updated"
-
-
-def _shaping(context: RunContext, step: Step) -> dict[str, str]:
-    """Teams that are kept stay under the settings that formed them."""
-    state = context.state
-    if step == "restored":
-        return state.earlier[-1].settings
-    return state.current.settings if state.current and step != "formed" else {}
-
-
-def _next_term(context: RunContext, inputs: Inputs) -> Inputs:
-    """Another class starts with no history, and with none of the last one's pins or names."""
-    state = inputs.state
-    if context.command != "rerun" and (state.final or context.command != "run"):
-        raise FormbotError(
-            "Most of the students in Teams are not in the responses, as happens in a copy for a new term.",
-            'To form teams for this class, run `formbot rerun`, or choose the Action "form new teams".',
-        )
-    rows = inputs.rows
-    worth_keeping = {key: line for key, line in rows.line_of.items() if rows.grid.has_additions(line)}
-    keys = worth_keeping.keys() | {student.key for student in inputs.classroom.students}
-    if inputs.former:
-        problem = "This rule is about last term's students."
-        raise FormbotError(mistake(place, problem, "Delete its row.") for place in inputs.former)
-    fresh: State = replace(
-        state,
-        people={key: person for key, person in state.people.items() if key in keys},
-        enrolled=sorted(alias for s in inputs.classroom.students if s.roster for alias in s.aliases),
-        current=None,
-        earlier=[],
-        rounds=[],
-    )
-    return replace(
-        inputs, state=fresh, rows=TeamsRows(rows.grid, worth_keeping, rows.doubles, rows.strangers)
-    )
-
-
-def _decide(context: RunContext, inputs: Inputs, step: Step) -> Decision:
-    state = inputs.state
-    if step == "unchanged" and state.current:
-        return deciding.unchanged(inputs, state.current)
-    edits = deciding.read_edits(context, inputs) if state.current or not state.revision else None
-    if edits:
-        names = {team_key(name): given for given, name in edits.version.renamed.items()}
-        inputs = replace(inputs, state=replace(state, given_names=state.given_names | names))
-    if step == "restored":
-        return deciding.undo(inputs, edits)
-    if step == "formed" or edits is None:
-        context.request.progress("Forming teams")
-        return deciding.afresh(context, inputs, edits)
-    context.refuse_new_options(context.changed_since(edits.version.settings, capstone=bool(inputs.catalogue)))
-    context.request.progress("Taking in the changes")
-    return deciding.keep(inputs, edits)
+    return next_term(context, inputs) if inputs.is_other_class else inputs

@@ -1,4 +1,4 @@
-"""Read the class, its rules and the instructor's edits, and report every mistake together."""
+"""Read: the class, its rules and the instructor's edits, with every mistake reported together."""
 
 from dataclasses import dataclass, replace
 
@@ -10,11 +10,12 @@ from formbot.model.settings import Settings
 from formbot.model.state import State
 from formbot.questions.reading import read_classroom
 from formbot.tabs.projects import project_names, read_catalogue
+from formbot.tabs.questions import read_overrides
 from formbot.tabs.rules import match_rules, read_rules
 from formbot.tabs.teams import TeamsRows, read_rows, surviving_columns, teams_grid
 from formbot.term.context import RunContext
 from formbot.term.edits import corrections
-from formbot.term.recognition import as_student, by_label, with_corrections, with_keys
+from formbot.term.recognition import by_label, with_corrections, with_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Inputs:
 def read_inputs(context: RunContext, settings: Settings) -> Inputs:
     state, snapshot, tabs = context.state, context.snapshot, context.tabs
     mistakes, typed_rules = list(context.mistakes), []
-    for tab in tabs.rules:
+    for tab in tabs.found["Rules"]:
         found, wrong = read_rules(tab)
         typed_rules += found
         mistakes += wrong
@@ -51,18 +52,18 @@ def read_inputs(context: RunContext, settings: Settings) -> Inputs:
         classroom = read_classroom(
             context.responses,
             settings,
-            questions=snapshot.marked("Questions"),
-            roster=tabs.roster,
+            overrides=read_overrides(snapshot.marked("Questions")),
+            roster=tabs.only("Roster"),
             rules=by_label(typed_rules, state.people),
             once_enrolled=frozenset(state.enrolled),
-            projects=project_names(tabs.projects),
+            projects=project_names(tabs.only("Projects")),
         )
         classroom = with_keys(classroom, state)
         teams = snapshot.marked("Teams")
         state = replace(state, columns=state.columns or surviving_columns(teams, classroom))
         rows = read_rows(teams_grid(teams, state), state.people, classroom.students, state.current)
         classroom, people = with_corrections(classroom, state.people, corrections(rows, state.people))
-        catalogue = read_catalogue(tabs.projects, classroom) if classroom.wishes else None
+        catalogue = read_catalogue(tabs.only("Projects"), classroom) if classroom.wishes else None
     except FormbotError as error:
         if not mistakes:
             raise
@@ -72,7 +73,7 @@ def read_inputs(context: RunContext, settings: Settings) -> Inputs:
     here = {student.key for student in (*classroom.students, *classroom.absent)}
     gone = [
         *classroom.absent,
-        *(as_student(key, person) for key, person in people.items() if key not in here),
+        *(person.as_student(key) for key, person in people.items() if key not in here),
     ]
     enrolled = {*state.enrolled, *(alias for s in classroom.students if s.roster for alias in s.aliases)}
     state = replace(state, people=people, enrolled=sorted(enrolled), imports=tabs.imports)

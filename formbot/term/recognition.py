@@ -7,7 +7,7 @@ from itertools import count
 
 from formbot.model.classroom import Classroom, Student
 from formbot.model.rules import RuleRow
-from formbot.model.state import KnownStudent, State, Version
+from formbot.model.state import Correction, KnownStudent, State, Version
 from formbot.model.words import fold
 
 # The surest identifier is tried first, so a namesake cannot take someone's place.
@@ -85,7 +85,7 @@ def with_corrections(
             if text and column == "Section":
                 text = sections.get(fold(text), text)
             if text and text != given:
-                corrected[column] = [text, given]
+                corrected[column] = Correction(text, given)
         changes = {CORRECTABLE[column]: text for column, (text, _) in corrected.items()}
         students.append(replace(student, **changes) if changes else student)  # type: ignore[arg-type]
         updated[student.key] = KnownStudent(
@@ -109,9 +109,3 @@ def by_label(rules: Sequence[RuleRow], people: Mapping[str, KnownStudent]) -> li
         else rule
         for rule in rules
     ]
-
-
-def as_student(key: str, person: KnownStudent) -> Student:
-    """What is remembered of someone, whether or not they are still in the class."""
-    label, name, email = (person.written.get(column, "") for column in ("ID", "Name", "Email"))
-    return Student(key, label, name, email, aliases=frozenset(person.aliases))

@@ -6,11 +6,14 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 from uuid import uuid4
 
+from formbot.criteria.criterion import Criterion
+from formbot.delivery.planning import Publication
 from formbot.model.errors import Finding
 from formbot.workbook.base import Tab
 
 # "keep" makes a preview final; "publish" does too, and is followed by the copy for students.
 Command = Literal["run", "rerun", "new round", "undo", "keep", "publish"]
+Step = Literal["formed", "updated", "restored", "unchanged"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Request:
     command: Command = "run"
     options: Mapping[str, str] = field(default_factory=dict)  # as typed, by field of Settings
     imports: Mapping[str, Tab] = field(default_factory=dict)  # files, by the tab that they fill
+    publication: Publication = field(default_factory=Publication)
+    criteria: tuple[type[Criterion], ...] = ()  # beside formbot's own
     dry_run: bool = False
     with_tabs: bool = True  # False for the teams alone, without the cost of the comparisons
     # As the service: set up a sheet that has no responses yet, and work out nothing for an unchanged one.
@@ -29,7 +34,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Outcome:
-    status: Literal["formed", "updated", "restored", "unchanged", "waiting", "stopped"]
+    status: Step | Literal["waiting", "stopped"]
     final: bool = False
     deadline: datetime | None = None  # when a preview will become final
     title: str = ""

@@ -20,6 +20,11 @@ class Grid:
     def width(self) -> int:
         return max(self.tab.width, *map(len, self.tab.rows), 0)
 
+    @property
+    def shape(self) -> tuple[bool, list[str]]:
+        """Changes when the header or a column is deleted, so that the damage is mended or explained."""
+        return self.header_line < 0, sorted(self.columns)
+
     def lines(self) -> list[int]:
         """The rows under the header that hold anything; an unticked box is nothing."""
         below = range(self.header_line + 1, len(self.tab.rows))

@@ -1,16 +1,39 @@
 """What is read from a workbook, and the protocol that both adapters follow."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum
 from itertools import chain, count
 from typing import Protocol
 
 from formbot.workbook.page import Page
 
-# Tabs that a person edits and formbot reads. Its other tabs are only ever written.
-EDITED_ROLES = ("Teams", "Settings", "Questions", "Rules", "Roster", "Projects", "Early warning")
-HISTORY = "History"
-READ_ROLES = (*EDITED_ROLES, HISTORY)
+
+class Owner(Enum):
+    """Who writes in a tab, which decides whether it is read and what a rewrite may erase."""
+
+    FORMBOT = "only ever written"
+    MEMORY = "formbot's, and read back"
+    BOTH = "formbot's columns, among the instructor's"
+    INSTRUCTOR = "theirs, under this title; formbot may fill it from a file"
+
+    @property
+    def is_edited(self) -> bool:
+        return self in (Owner.BOTH, Owner.INSTRUCTOR)
+
+
+class Owners(dict[str, Owner]):
+    """By role."""
+
+    def __missing__(self, role: str) -> Owner:
+        return Owner.FORMBOT
+
+    def is_read(self, role: str | None) -> bool:
+        return role is None or self[role] is not Owner.FORMBOT
+
+    def is_edited(self, role: str | None, title: str) -> bool:
+        """Whether a person may change the tab in ways that formbot takes in."""
+        return self[role].is_edited if role else self[title.strip().title()] is Owner.INSTRUCTOR
 
 
 @dataclass(frozen=True)
@@ -31,7 +54,7 @@ class Tab:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A workbook at one moment. formbot's own tabs have rows only if they are in READ_ROLES."""
+    """A workbook at one moment. Tabs that formbot only ever writes have no rows."""
 
     title: str
     tabs: tuple[Tab, ...]
@@ -39,6 +62,7 @@ class Snapshot:
     sources: tuple[Tab, ...]
     time_zone: str = "UTC"
     revision: str = ""  # the adapter's own; changes with each of formbot's writes
+    owners: Owners = field(default_factory=Owners)
 
     def marked(self, role: str) -> Tab | None:
         return next((tab for tab in self.tabs if tab.role == role), None)
@@ -58,7 +82,7 @@ class Workbook(Protocol):
     def link(self) -> str:
         """The URL or file to open."""
 
-    def read(self) -> Snapshot: ...
+    def read(self, owners: Owners) -> Snapshot: ...
 
     def sharing(self) -> Sharing: ...
 

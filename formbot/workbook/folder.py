@@ -1,4 +1,4 @@
-"""What a folder remembers: the classes that were run from it, and the files published into it."""
+"""What a folder remembers: its classes, where their teams were published, and the files published into it."""
 
 import json
 from contextlib import suppress
@@ -32,10 +32,18 @@ def recall(folder: Path, topic: str) -> Any:
 
 def note(folder: Path, topic: str, value: object) -> None:
     """A convenience only: a folder that cannot be written to just remembers nothing."""
-    memory = {known: recall(folder, known) for known in ("classes", "published")}
+    memory = {known: recall(folder, known) for known in ("classes", "published", "destinations")}
     if memory[topic] != value:
         with suppress(OSError):
             (folder / MEMORY).write_text(json.dumps(memory | {topic: value}, indent=2), encoding="utf-8")
+
+
+def destinations(*more: str) -> list[str]:
+    """Where commands run from this folder have asked to publish, with `more` noted from now on."""
+    named = sorted({*(recall(Path(), "destinations") or ()), *more})
+    if more:
+        note(Path(), "destinations", named)
+    return named
 
 
 def known_classes() -> list[KnownClass]:

@@ -19,22 +19,13 @@ from openpyxl.workbook.defined_name import DefinedName
 from tzlocal import get_localzone_name
 
 from formbot.model.errors import FormbotError, StaleError, TryLaterError
-from formbot.workbook.base import (
-    EDITED_ROLES,
-    READ_ROLES,
-    Sharing,
-    Snapshot,
-    Tab,
-    free_title,
-    is_students_copy,
-)
+from formbot.workbook.base import Owner, Owners, Sharing, Snapshot, Tab, free_title, is_students_copy
 from formbot.workbook.files import open_xlsx, read_file, sheet_rows
 from formbot.workbook.page import Page
 from formbot.workbook.xlsx import draw
 
 # A name local to a sheet follows it through a rename, in Excel and LibreOffice alike.
 MARK = "formbot_tab"
-SHARED_ROLES = ("Teams", "Settings", "Questions", "Early warning")
 FORMULA_CELL = re.compile(r'<c r="(\w+)"([^>]*)>(<f[^<]*</f>)<v ?(?:/>|></v>)')
 
 
@@ -61,7 +52,7 @@ class LocalWorkbook:
     def sharing(self) -> Sharing:
         return Sharing()
 
-    def read(self) -> Snapshot:
+    def read(self, owners: Owners) -> Snapshot:
         sources = read_file(self.source) if self.source else ()
         revision = self._revision()
         tabs: tuple[Tab, ...] = ()
@@ -78,9 +69,9 @@ class LocalWorkbook:
                     f"{self.out} is the copy for students, who must not see formbot's other tabs.",
                     "Name another file to write to.",
                 )
-            tabs = tuple(self._tab(sheet, roles.get(sheet.title)) for sheet in book.worksheets)
+            tabs = tuple(self._tab(sheet, roles.get(sheet.title), owners) for sheet in book.worksheets)
         return Snapshot(
-            (self.source or self.out).name, tabs, sources, get_localzone_name() or "UTC", revision
+            (self.source or self.out).name, tabs, sources, get_localzone_name() or "UTC", revision, owners
         )
 
     def write(self, seen: Snapshot, pages: Sequence[Page]) -> None:
@@ -110,11 +101,11 @@ class LocalWorkbook:
                 f"{self.out} could not be written: {error.strerror}.", "Name a file in another folder."
             ) from error
 
-    def _tab(self, sheet: Any, role: str | None) -> Tab:
+    def _tab(self, sheet: Any, role: str | None, owners: Owners) -> Tab:
         width = sheet.max_column or 0
-        rows = sheet_rows(sheet) if role is None or role in READ_ROLES else []
+        rows = sheet_rows(sheet) if owners.is_read(role) else []
         # A formula has no result until a spreadsheet program has saved it, yet its row is not empty.
-        if role in SHARED_ROLES and b"</f>" in sheet._get_source().read():
+        if role and owners[role] is Owner.BOTH and b"</f>" in sheet._get_source().read():
             typed = sheet_rows(open_xlsx(self.out, read_only=True, data_only=False)[sheet.title])
             rows = [
                 [result or "=" * bool(formula) for result, formula in zip_longest(row, cells, fillvalue="")]
@@ -146,14 +137,14 @@ class LocalWorkbook:
             sheet = sheets.get(page.role) or book.create_sheet(free_title(page.role, book.sheetnames))
             mark = f"{page.role}|{sheet.title}".replace('"', '""')
             sheet.defined_names[MARK] = DefinedName(MARK, attr_text=f'"{mark}"')
-            draw(sheet, page)
+            draw(sheet, page, is_edited=seen.owners[page.role].is_edited)
         saved = io.BytesIO()
         book.save(saved)
         redrawn = {page.role for page in pages}
         read_again = {
             book[tab.title].path.lstrip("/"): tab
             for tab in seen.tabs
-            if (tab.role or tab.title.strip().title()) in set(EDITED_ROLES) - redrawn
+            if seen.owners.is_edited(tab.role, tab.title) and tab.role not in redrawn
         }
         return _with_formula_results(saved, read_again)
 

@@ -5,21 +5,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from formbot.model.errors import StaleError, UsageError
-from formbot.workbook.base import Snapshot, Workbook
+from formbot.workbook.base import Owners, Snapshot, Workbook
+from formbot.workbook.google.address import google_id
 from formbot.workbook.page import Page
 
 Result = TypeVar("Result")
 
 ATTEMPTS = 4
-
-
-def google_id(source: str) -> str | None:
-    """The spreadsheet that `source` names, or None if it names a file."""
-    if "://" not in source and len(source) < 256 and Path(source).exists():
-        return None
-    from formbot.workbook.google.address import spreadsheet_id
-
-    return spreadsheet_id(source)
 
 
 def open_workbook(
@@ -39,11 +31,15 @@ def open_workbook(
 
 
 def commit(
-    workbook: Workbook, plan: Callable[[Snapshot], tuple[Sequence[Page], Result]], *, dry_run: bool = False
+    workbook: Workbook,
+    owners: Owners,
+    plan: Callable[[Snapshot], tuple[Sequence[Page], Result]],
+    *,
+    dry_run: bool = False,
 ) -> Result:
     """Read, plan and write, starting again if the workbook changed meanwhile. No pages, no write."""
     for attempt in range(1, ATTEMPTS + 1):
-        seen = workbook.read()
+        seen = workbook.read(owners)
         pages, result = plan(seen)
         try:
             if pages and not dry_run:

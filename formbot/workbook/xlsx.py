@@ -14,7 +14,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.properties import PageSetupProperties
 
-from formbot.workbook.base import EDITED_ROLES, column_letters
+from formbot.workbook.base import column_letters
 from formbot.workbook.formulas import shifted
 from formbot.workbook.page import Cell, Chart, Kept, Page, Strip, Style
 
@@ -27,9 +27,9 @@ SERIES_COLOURS = (
 )
 
 
-def draw(sheet: Any, page: Page) -> None:
+def draw(sheet: Any, page: Page, *, is_edited: bool) -> None:
     # On a tab that people edit, whatever lies to the right of the page is theirs.
-    old = _clear(sheet, page.width if page.role in EDITED_ROLES else None)
+    old = _clear(sheet, page.width if is_edited else None)
     looks: dict[Style, Any] = {}
     for row, cells in enumerate(page.rows, 1):
         for column, cell in enumerate(cells, 1):
@@ -40,7 +40,7 @@ def draw(sheet: Any, page: Page) -> None:
                 _fill(sheet.cell(row, column), cell, looks)
                 if cell.span > 1:
                     sheet.merge_cells(None, row, column, row, column + cell.span - 1)
-    if page.role in EDITED_ROLES:
+    if is_edited:
         _carry_notes(old, sheet, page)
     _lay_out(sheet, page)
     _add_lists(sheet, page)

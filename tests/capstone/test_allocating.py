@@ -6,12 +6,13 @@ import pytest
 
 from benchmarks.capstones import rankings, simulate
 from formbot.capstone import allocating, formulation, programme
-from formbot.capstone.allocating import form, is_optimal
+from formbot.capstone.allocating import form
+from formbot.capstone.headlines import project_figures
+from formbot.capstone.results import ProjectResults
 from formbot.capstone.solving import solve
 from formbot.capstone.task import fresh_task
 from formbot.model.errors import FormbotError
 from formbot.model.rules import Rule
-from formbot.tabs.allocation import figures
 from tests.capstone.classes import (
     X,
     badness,
@@ -37,7 +38,7 @@ def test_small_classes_equal_brute_force(seed):
     found = form(problem, catalogue)
     assert lawful(problem, catalogue, teams_of(found))
     assert badness(problem, teams_of(found)) == min(scores)
-    assert is_optimal(found)
+    assert found.optimal
 
 
 @pytest.mark.parametrize("seed", range(100, 120))
@@ -137,7 +138,7 @@ def test_checks_says_when_goals_first_would_help():
     problem, catalogue = case(classroom, goals_first=True)
     found = form(problem, catalogue)
     assert found.team_of[0] != found.team_of[1]
-    assert figures(problem, catalogue, found)["total"] == 8
+    assert project_figures(ProjectResults(problem, catalogue, found))["total"] == 8
 
 
 def test_pins_to_teams_and_renames_give_the_names():
@@ -146,7 +147,7 @@ def test_pins_to_teams_and_renames_give_the_names():
     found = form(replace(problem, renamed=(("Team 3", "Owls"),)), catalogue)
     assert [found.teams[found.team_of[n]].name for n in (0, 5, 1)] == ["Owls", "Owls", "Team 1"]
     assert {team.name for team in found.teams} == {"Team 1", "Team 2", "Owls"}
-    with pytest.raises(FormbotError, match='no team or project "Owls"'):
+    with pytest.raises(FormbotError, match='no team or project called "Owls"'):
         form(problem, catalogue)
 
 
@@ -218,7 +219,7 @@ def test_with_no_effort_left_for_a_proof_the_result_is_lawful_and_not_called_opt
     problem, catalogue = case(classroom, "Project,Min,Max", *(f"P{n},3,5" for n in range(12)))
     found = form(problem, catalogue)
     assert lawful(problem, catalogue, teams_of(found))
-    assert not is_optimal(found)
+    assert not found.optimal
 
 
 def test_the_same_class_gets_the_same_teams():

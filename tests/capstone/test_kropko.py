@@ -41,7 +41,7 @@ def test_his_model_is_refused_where_it_does_not_apply_or_breaks_a_rule():
 
 def test_his_evaluation():
     problem, catalogue = case(room([[5, 1, 1], [4, 2, 1], [3, 3, 1], [X, X, X]], "rating"))
-    found = kropko.evaluate(satisfaction_of(problem.classroom, catalogue), np.array([0, 0, 1, 1]))
+    found = kropko.project_means(satisfaction_of(problem.classroom, catalogue), np.array([0, 0, 1, 1]))
     assert (found.assigned[:2].tolist(), found.overall.tolist()) == ([4.5, 3], [4, 2, 1])
     assert found.gain == 0.75
 

@@ -7,13 +7,15 @@ import pytest
 from benchmarks.capstones import rankings, simulate
 from formbot.capstone import solving
 from formbot.capstone.allocating import form
+from formbot.capstone.headlines import project_figures, project_headlines
 from formbot.capstone.results import ProjectResults
-from formbot.comparison.objectives import compare
+from formbot.comparison.objectives import compare_objectives
 from formbot.model.errors import FormbotError
 from formbot.model.rules import Rule
 from formbot.model.teams import Assignment
-from formbot.tabs.allocation import add_comparison, allocation_page, figures, headlines
+from formbot.tabs.allocation import allocation_page
 from formbot.tabs.layout import Report
+from formbot.tabs.metrics_projects import add_objectives
 from tests.capstone.classes import X, case, random_case, room
 
 
@@ -24,10 +26,10 @@ def rows_of(page):
 def test_figures_and_headlines():
     problem, catalogue = case(room([[1, 2, X]] * 4 + [[X, X, X]]), "Project,Max", "P0,3", "P1,3", "P2,0")
     found = form(problem, catalogue)
-    shown = json.loads(json.dumps(figures(problem, catalogue, found)))
+    shown = json.loads(json.dumps(project_figures(ProjectResults(problem, catalogue, found))))
     assert shown["counts"] == {"1st choice": 3, "2nd choice": 1, "Not ranked": 0}
     assert (shown["total"], shown["unanswered"], shown["closed"]) == (5, 1, ["P2"])
-    assert headlines(problem, catalogue, found) == [
+    assert project_headlines(ProjectResults(problem, catalogue, found)) == [
         "3 of 4 students who answered got their 1st choice, and nobody did worse than their 2nd choice.",
         "Within the sizes, limits and rules, no allocation is better for the worst-off.",
         "1 of 3 projects did not run: P2. The Allocation tab says why.",
@@ -38,11 +40,11 @@ def test_the_comparison_is_stored_and_rescored_when_a_student_leaves():
     ratings = simulate(np.random.default_rng(2), 18, 6)
     problem, catalogue = case(room(ratings, "rating"))
     found = form(problem, catalogue)
-    stored = json.loads(json.dumps(compare(problem, catalogue, found)))
+    stored = compare_objectives(ProjectResults(problem, catalogue, found), fresh=True)
     for first in (0, 1):
         classroom = replace(room(ratings[first:], "rating"), students=problem.classroom.students[first:])
         report, now = Report("Metrics", [230] + [100] * 6), Assignment(found.teams, found.team_of[first:])
-        add_comparison(report, replace(problem, classroom=classroom), catalogue, now, stored)
+        add_objectives(report, ProjectResults(replace(problem, classroom=classroom), catalogue, now), stored)
         rows = rows_of(report.done())
         assert rows["Students"] == ["In use", "Fair", "Total", "First choices", "Kropko"]
         assert np.sum([rows[f"Rated {n}"] for n in range(1, 6)], axis=0).tolist() == [18 - first] * 5
@@ -70,7 +72,7 @@ def test_the_comparison_is_stored_and_rescored_when_a_student_leaves():
 )
 def test_each_missed_first_choice_has_its_reason(lines, rules, reason):
     problem, catalogue = case(room([[1, 2]] * 4, nda=[0, 1, 1, 1]), *lines, rules=rules)
-    page = allocation_page(problem, catalogue, form(problem, catalogue))
+    page = allocation_page(ProjectResults(problem, catalogue, form(problem, catalogue)))
     whys = [row[-1] for name, row in rows_of(page).items() if name in ("s0", "s1", "s2", "s3")]
     assert whys
     assert all(reason in why for why in whys)
@@ -108,7 +110,8 @@ def test_restored_teams_are_not_taken_for_their_objectives_best():
     problem, catalogue = case(room([[1, 2]] * 3 + [[2, 1]] * 3))
     found = form(problem, catalogue)
     edited = Assignment(found.teams, 1 - found.team_of)
-    assert compare(problem, catalogue, edited)["rivals"][0] == ["fair", [0, 0, 0, 1, 1, 1], True, True]
+    stored = compare_objectives(ProjectResults(problem, catalogue, edited), fresh=False)
+    assert stored.rivals[0] == ("fair", [0, 0, 0, 1, 1, 1], True, True)
 
 
 @pytest.mark.parametrize("objective", ["fair", "total", "first-choices"])
@@ -118,7 +121,7 @@ def test_a_large_class_is_compared_briefly_and_no_column_is_worse_by_its_own_aim
     problem, catalogue = case(classroom, objective=objective)
     found = form(problem, catalogue)
     outcome = ProjectResults(problem, catalogue, found)
-    rivals = compare(problem, catalogue, found)["rivals"]
+    rivals = compare_objectives(outcome, fresh=True).rivals
     columns = [outcome.project_of, *(np.array(rival[1]) for rival in rivals)]
     for name, project_of, proven, _ in rivals:
         best = min(outcome.scale.score(name, column) for column in columns)

@@ -6,6 +6,7 @@ import numpy as np
 
 from formbot.comparison.adopting import grouping
 from formbot.comparison.comparing import compare
+from formbot.criteria.evaluation import evaluate
 from formbot.model.classroom import Availability, Classroom, Question, Student, Trait, Use
 from formbot.model.problem import Problem
 from formbot.model.settings import Settings
@@ -91,8 +92,17 @@ def changed(problem, **settings):
     return replace(problem, settings=replace(problem.settings, **settings))
 
 
-def pages(*run):
-    return [page(*run) for page in (metrics_page, alternatives_page, insights_page)]
+def metrics_of(problem, assignment, comparisons):
+    return metrics_page(evaluate(problem, assignment), comparisons)
+
+
+def insights_of(problem, assignment, comparisons):
+    return insights_page(evaluate(problem, assignment), comparisons)
+
+
+def pages(problem, assignment, comparisons):
+    evaluation = evaluate(problem, assignment)
+    return [page(evaluation, comparisons) for page in (metrics_page, alternatives_page, insights_page)]
 
 
 def cells(page):

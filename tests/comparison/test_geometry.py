@@ -1,28 +1,24 @@
 import numpy as np
 import pytest
-from sklearn import metrics
 from sklearn.decomposition import PCA
 
-from formbot.comparison import geometry
-from formbot.comparison.scores import pairs_kept
+from formbot.comparison import features, geometry
+from formbot.comparison.alternatives import pairs_kept
+from formbot.comparison.geometry import Ruler
+from formbot.model.classroom import Use
+from tests.comparison.classes import trait
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_measures_agree_with_scikit_learn(seed):
-    rng = np.random.default_rng(seed)
-    points = rng.integers(0, 3, (25, 4)) / 2
-    labels = rng.integers(0, 3 + 2 * seed, 25) * 7  # with gaps, and groups of one
-    distances = geometry.euclidean(points)
-    assert geometry.silhouette(distances, labels) == pytest.approx(metrics.silhouette_score(points, labels))
-    assert geometry.davies_bouldin(points, labels) == pytest.approx(
-        metrics.davies_bouldin_score(points, labels)
-    )
-    assert geometry.calinski_harabasz(points, labels) == pytest.approx(
-        metrics.calinski_harabasz_score(points, labels)
-    )
-    assert geometry.spread(points, labels) == pytest.approx(
-        np.mean([points[labels == label].std(0) for label in set(labels)])
-    )
+def ruler(points):
+    traits = [trait(f"Skill {n}", Use.SKILL, column) for n, column in enumerate(points.T)]
+    return Ruler(features.encode(traits, len(points)), np.arange(len(points)))
+
+
+def test_separation_of_two_pairs_on_a_line():
+    line, labels = ruler(np.array([[0], [0.2], [0.8], [1]])), np.array([7, 7, 0, 0])
+    width = ((0.9 - 0.2) / 0.9 + (0.7 - 0.2) / 0.7) / 2
+    assert line.separation(labels) == pytest.approx((width, 0.2 / 0.8, 0.64 / 0.02, width), rel=1e-5)
+    assert line.spread(labels) == pytest.approx(0.1)
 
 
 def test_components_agree_with_scikit_learn():
@@ -38,10 +34,7 @@ def test_components_agree_with_scikit_learn():
     [(np.eye(4), [0, 0, 0, 0]), (np.eye(4), [0, 1, 2, 3]), (np.ones((4, 2)), [0, 0, 1, 1])],
 )
 def test_undefined_measures_are_unknown_rather_than_zero(points, labels):
-    labels = np.array(labels)
-    assert np.isnan(geometry.silhouette(geometry.euclidean(points), labels))
-    assert np.isnan(geometry.davies_bouldin(points, labels))
-    assert np.isnan(geometry.calinski_harabasz(points, labels))
+    assert np.isnan(ruler(points).separation(np.array(labels))).all()
 
 
 def test_pairs_kept_ignores_team_numbers_and_newcomers():

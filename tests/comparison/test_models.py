@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from formbot.comparison import clustering, features, models
 from formbot.comparison.adopting import grouping
@@ -18,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 def test_similarity_models_find_planted_groups(model):
     planted = np.arange(24) % 6
     points = np.eye(6)[planted] + np.random.default_rng(0).normal(0, 0.05, (24, 6))
-    assert models.adjusted_rand(model(points, 6), planted) == 1
+    assert adjusted_rand_score(model(points, 6), planted) == 1
 
 
 def test_hungarian_evens_out_what_kmeans_leaves_uneven():
@@ -30,7 +31,7 @@ def test_hungarian_evens_out_what_kmeans_leaves_uneven():
 def test_bic_finds_the_planted_archetypes():
     planted = np.arange(45) % 3
     points = np.eye(3)[planted] + np.random.default_rng(0).normal(0, 0.1, (45, 3))
-    assert models.adjusted_rand(models.archetypes(points, points).labels, planted) == 1
+    assert adjusted_rand_score(models.archetypes(points, points).labels, planted) == 1
 
 
 def test_the_flag_fires_on_classes_of_thirty_where_the_published_model_is_always_sure():
@@ -75,7 +76,7 @@ def test_an_adopted_model_keeps_sizes_and_rules(model):
 
 def test_gmm_deals_each_archetype_across_the_teams():
     problem = made_up(31, model="gmm")
-    kinds, _ = clustering.archetypes(problem.classroom, 0)
+    kinds, _ = clustering.archetypes(problem)
     team_of = form(problem).team_of
     assert len(set(kinds)) > 1
     assert all(np.ptp(np.bincount(team_of[kinds == kind], minlength=8)) <= 1 for kind in set(kinds))

@@ -1,9 +1,9 @@
-import json
 import subprocess
 import sys
 from dataclasses import replace
 from itertools import combinations
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -12,8 +12,6 @@ from formbot.comparison.comparing import compare
 from formbot.model.classroom import Student, Use, Wishes
 from formbot.model.comparisons import Comparisons
 from formbot.model.errors import FormbotError
-from formbot.tabs.insights import insights_page
-from formbot.tabs.metrics import metrics_page
 from tests.comparison.classes import (
     availability,
     by_title,
@@ -21,7 +19,9 @@ from tests.comparison.classes import (
     changed,
     compared,
     form,
+    insights_of,
     made_up,
+    metrics_of,
     pages,
     table,
     trait,
@@ -61,7 +61,7 @@ def test_each_command_gives_exactly_the_teams_shown(settings):
 
 def test_the_figures_agree_with_plain_loops(run):
     problem, assignment, _ = run
-    room, metrics = problem.classroom, metrics_page(*run)
+    room, metrics = problem.classroom, metrics_of(*run)
     free, teams = room.availability.free, assignment.members()
     pairs = [pair for members in teams for pair in combinations(members, 2)]
     row = by_title(metrics, "Requests granted")["Teams in use"]
@@ -89,13 +89,13 @@ def test_the_verdict_names_an_alternative_only_if_it_gives_up_no_goal():
     problem, assignment, comparisons = compared(problem, form)
     across = replace(comparisons.alternatives[0], title="Across", teams=[0, 1, 0, 1])
     comparisons.alternatives.append(across)
-    page = metrics_page(problem, assignment, comparisons)
+    page = metrics_of(problem, assignment, comparisons)
     assert by_title(page, "Requests granted")["Across"]["Requests granted"] == 1
     assert "No alternative does better" in words(page)
 
     edited = replace(assignment, team_of=np.array([0, 1, 1, 0]))
     assert "Teams that can meet: “formbot's own”, with 2 against 0" in words(
-        metrics_page(problem, edited, comparisons)
+        metrics_of(problem, edited, comparisons)
     )
 
 
@@ -103,7 +103,7 @@ def test_the_equity_rule_uses_the_scales_middle_not_the_answers_seen():
     problem = with_room(made_up(8), traits=(trait("Scrum", Use.SKILL, [0.5, 0.25, 0.25, 0.25] * 2),))
     _, assignment, comparisons = compared(problem)
     assignment = replace(assignment, team_of=np.array([0, 0, 0, 1, 0, 1, 1, 1]))
-    rows = table(metrics_page(problem, assignment, comparisons), "Equity rule")
+    rows = table(metrics_of(problem, assignment, comparisons), "Equity rule")
     assert [row["Equity rule"] for row in rows] == ["Met", "Not met in Scrum"]
 
 
@@ -111,7 +111,7 @@ def test_archetypes_are_in_the_forms_words_and_flag_the_student_between_them():
     coder = np.array([1, 0.75] * 7 + [0, 0.25] * 7 + [0.5])
     skills = (trait("Coding", Use.SKILL, coder), trait("Essays", Use.SKILL, 1 - coder))
     problem, assignment, comparisons = compared(with_room(made_up(len(coder)), traits=skills))
-    page = insights_page(problem, assignment, comparisons)
+    page = insights_of(problem, assignment, comparisons)
     assert "Stronger in “Coding”, but less confident in “Essays”" in words(page)
     assert [row["Student"] for row in table(page, "Membership")] == ["Student 28"]
 
@@ -120,7 +120,7 @@ def test_the_heat_map_counts_only_known_students_and_orders_times_that_days_do_n
     slots = (("Mon", "noon"), ("Mon", "night"), ("Tue", "dawn"), ("Tue", "noon"))
     free = np.array([[1, 0, 1, 1], [1, 0, 0, 1], [1, 1, 0, 0], [0, 0, 0, 0]], bool)
     problem = with_room(made_up(4), availability=availability(free, slots, known=free.any(1)))
-    page = insights_page(*compared(problem))
+    page = insights_of(*compared(problem))
     assert [list(row.values()) for row in table(page, "Mon")] == [
         ["dawn", None, 1],
         ["noon", 3, 2],
@@ -129,8 +129,12 @@ def test_the_heat_map_counts_only_known_students_and_orders_times_that_days_do_n
     assert "Mon noon, which suits 3 of 3 students" in words(page)
 
 
+def stored_and_read(comparisons):
+    return msgspec.json.decode(msgspec.json.encode(comparisons), type=Comparisons)
+
+
 def test_comparisons_survive_json(run):
-    assert Comparisons.from_json(json.loads(json.dumps(run[2].to_json(), allow_nan=False))) == run[2]
+    assert stored_and_read(run[2]) == run[2]
 
 
 def test_charts_lie_on_empty_rows_and_draw_numbers(run):
@@ -144,14 +148,10 @@ def test_charts_lie_on_empty_rows_and_draw_numbers(run):
             assert {type(value) for value in values} - {type(None)} == {float}
 
 
-def test_the_lead_goes_straight_after_the_title(run):
-    assert cells(metrics_page(*run, lambda report: report.say("Projects")))[1] == ["Projects"]
-
-
 def test_without_gpa_there_is_no_trace_of_it_and_no_influence():
     problem, assignment, comparisons = compared(made_up(12, gpa=False))
     shown = pages(problem, assignment, comparisons)
-    assert "gpa" not in (words(*shown) + json.dumps(comparisons.to_json())).lower()
+    assert "gpa" not in (words(*shown) + msgspec.json.encode(comparisons).decode()).lower()
     assert shown == pages(*compared(made_up(12, gpa=False, without=["gpa"])))
 
 
@@ -180,9 +180,8 @@ def test_kept_teams_are_rescored_when_questions_go(run, gone):
     assert ("Type A" in words(insights)) == ("skills" not in gone)
 
 
-def test_rescoring_does_not_import_scikit_learn():
-    modules = "formbot.comparison.comparing, formbot.tabs.metrics, formbot.tabs.insights"
-    code = f"import sys, {modules}; sys.exit('sklearn' in sys.modules)"
+def test_a_run_with_nothing_to_do_need_not_import_the_slow_libraries():
+    code = "import sys, formbot.api; sys.exit(bool({'sklearn', 'scipy', 'highspy'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -211,13 +210,13 @@ def test_a_degenerate_class_gets_what_makes_sense_and_a_line_on_the_rest(problem
     assert line in words(metrics, insights)
     assert "nan" not in words(metrics, insights).replace("(", " ").replace(".", " ").split()
     assert sum(bool(row["ID"]) for row in table(alternatives, "ID")) == len(problem.classroom.students)
-    assert json.dumps(comparisons.to_json(), allow_nan=False)
+    assert stored_and_read(comparisons) == comparisons
 
 
 def test_a_large_class_is_sampled_and_compared_only_on_gpa():
     problem, assignment, comparisons = compared(made_up(1_300, sections="AB"))
     assert [each.title for each in comparisons.alternatives] == ["With GPA", "Without GPA"]
-    metrics = metrics_page(problem, assignment, comparisons)
+    metrics = metrics_of(problem, assignment, comparisons)
     assert 996 < len(comparisons.models["ward"]) <= 1_000
     assert f"the same {len(comparisons.models['ward']):,} students" in words(metrics)
     rows = by_title(metrics, "Skill variance")
@@ -239,6 +238,6 @@ def test_an_alternative_that_cannot_be_formed_leaves_the_others():
             raise FormbotError("Undecided.")
         return unsearched(problem)
 
-    metrics = metrics_page(*compared(made_up(8), failing))
+    metrics = metrics_of(*compared(made_up(8), failing))
     assert "Focus on style could not be formed" in words(metrics)
     assert "Focus on skills" in by_title(metrics, "Command")

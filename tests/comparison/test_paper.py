@@ -9,6 +9,7 @@ from formbot.model.classroom import Classroom, Mode, Use
 from formbot.model.problem import Problem
 from formbot.model.settings import Settings
 from formbot.questions.reading import read_classroom
+from formbot.tabs.questions import read_overrides
 from formbot.workbook.base import Tab
 from formbot.workbook.files import read_file
 from tests.comparison.classes import availability, by_title, compared, pages, students, trait, words
@@ -92,7 +93,7 @@ def test_the_responses_encode_to_the_papers_fifty_features(shared_data, processe
     header = responses.rows[0]
     rows = [[header[column], "similar", order] for column, (_, order) in ORDINALS.items()]
     questions = Tab("Questions", [["Question", "Use as", "Options in order"], *rows, [header[25], "similar"]])
-    room = read_classroom(responses, Settings(), questions=questions)
+    room = read_classroom(responses, Settings(), overrides=read_overrides(questions))
     space = features.encode([*features.logistics(room), *room.traits], len(room.students))
 
     names = {column: name for column, (name, _) in ORDINALS.items()} | OTHERS

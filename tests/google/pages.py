@@ -1,6 +1,7 @@
 """Pages and shortcuts that the adapter's tests share."""
 
 from formbot.tabs.layout import HEADER, Report
+from formbot.tabs.listing import OWNERS
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.spreadsheet import GoogleWorkbook
 from formbot.workbook.page import Cell, Dropdown, Kept, Page, Strip
@@ -14,7 +15,7 @@ def opened(book):
 
 def write(book, *pages):
     workbook = opened(book)
-    workbook.write(workbook.read(), pages)
+    workbook.write(workbook.read(OWNERS), pages)
 
 
 def page(role, *rows, **options):

@@ -7,6 +7,7 @@ import pytest
 
 from formbot.model.errors import FormbotError, StaleError, TryLaterError
 from formbot.tabs.layout import BAND
+from formbot.tabs.listing import OWNERS
 from formbot.workbook.google import outline
 from formbot.workbook.page import Cell, Dropdown, Kept, Page, Strip, Style
 from tests.google.pages import RESPONSES, opened, page, summary, teams, write
@@ -93,7 +94,7 @@ def test_a_renamed_tab_stays_formbots_and_a_duplicate_is_not(book):
     write(book, teams("Ben"))
     assert book["Ana's groups"].records()[0]["Name"] == "Ben"
     assert twin.records()[0]["Name"] == "Ana"
-    assert [tab.role for tab in opened(book).read().tabs] == [None, "Teams", None]
+    assert [tab.role for tab in opened(book).read(OWNERS).tabs] == [None, "Teams", None]
 
 
 def test_a_copy_for_next_term_keeps_its_marks(book):
@@ -106,7 +107,7 @@ def test_a_copy_for_next_term_keeps_its_marks(book):
 
 def test_the_link_opens_at_the_first_tab_written(book):
     workbook = opened(book)
-    workbook.write(workbook.read(), [teams("Ana"), summary()])
+    workbook.write(workbook.read(OWNERS), [teams("Ana"), summary()])
     assert workbook.link == f"{book.url}#gid={book['Teams'].id}"
 
 
@@ -194,7 +195,7 @@ def test_an_edit_since_the_read_is_not_overwritten(book, edit, kept):
     write(book, teams("Ana"))
     workbook, new = opened(book), teams("Ben")
     new.rows[0] += kept
-    seen = workbook.read()
+    seen = workbook.read(OWNERS)
     EDITS[edit](book)
     edited = book.contents()
     with pytest.raises(StaleError):
@@ -205,7 +206,7 @@ def test_an_edit_since_the_read_is_not_overwritten(book, edit, kept):
 def test_new_responses_and_dates_in_a_roster_do_not_block_a_write(book):
     book.add_tab("Roster").set("A1", "3-5")
     workbook = opened(book)
-    seen = workbook.read()
+    seen = workbook.read(OWNERS)
     book.tabs[0].append(["4/4/2026 9:00:00", "Cy"])
     workbook.write(seen, [teams("Ana")])
     assert "Teams" in book
@@ -242,7 +243,7 @@ def test_fences_are_bounded(book, monkeypatch):
     for _ in range(6):
         write(book, teams("Ana"))
     assert [entry["metadataValue"] for entry in book.metadata] == ["4", "5", "6"]
-    assert opened(book).read().revision == "6"
+    assert opened(book).read(OWNERS).revision == "6"
 
 
 @pytest.mark.parametrize("fault", [500, 503, "timeout", "drop", "late"])
@@ -275,7 +276,7 @@ def test_a_write_over_quota_is_checked_again_and_resent(google, book):
     workbook.client.sleep = lambda seconds: book["Teams"].set("A2", "Team 2")
     google.fail(429, kind="write")
     with pytest.raises(StaleError, match="Teams was edited"):
-        workbook.write(workbook.read(), [teams("Cy")])
+        workbook.write(workbook.read(OWNERS), [teams("Cy")])
 
 
 def test_a_quota_that_never_refills_ends_in_try_later(google, book):
@@ -298,7 +299,7 @@ def test_a_whole_run_is_at_most_eight_requests(google, book):
     for expected in (7, 8):
         google.log.clear()
         workbook = opened(book)
-        seen = workbook.read()
+        seen = workbook.read(OWNERS)
         workbook.sharing()
         workbook.write(seen, [page("Teams", ["Name", Kept(0, 1)]), summary()])
         assert len(google.log) == expected
@@ -319,11 +320,12 @@ def test_another_process_reaches_the_fake_over_loopback(google_server):
     book = google_server.create(RESPONSES)
     google_server.fail("timeout", kind="read")
     script = f"""
+from formbot.tabs.listing import OWNERS
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.spreadsheet import GoogleWorkbook
 from formbot.workbook.page import Cell, Page
 workbook = GoogleWorkbook(connect(), {book.id!r})
-seen = workbook.read()
+seen = workbook.read(OWNERS)
 workbook.write(seen, [Page("Teams", [[Cell(seen.sources[0].rows[1][1])]])])
 """
     subprocess.run([sys.executable, "-c", script], env=google_server.env, check=True, timeout=60)

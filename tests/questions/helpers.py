@@ -2,6 +2,7 @@ from formbot.model.classroom import Use
 from formbot.model.rules import RuleRow
 from formbot.model.settings import Settings
 from formbot.questions.reading import read_classroom
+from formbot.tabs.questions import read_overrides
 from formbot.workbook.base import Tab
 
 NAMES = [
@@ -25,7 +26,8 @@ def tab(text, title="Responses"):
     return Tab(title, [[cell.strip() for cell in line.split("|")] for line in text.strip().splitlines()])
 
 
-def read(text, settings=None, **others):
+def read(text, settings=None, questions=None, **others):
+    others["overrides"] = read_overrides(questions)
     return read_classroom(tab(text) if isinstance(text, str) else text, settings or Settings(), **others)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from formbot.model.errors import FormbotError
-from formbot.questions.responses import find_responses, looks_like_responses
+from formbot.tabs.responses import find_responses, looks_like_responses
 from formbot.text.table import parse_number, read_table
 from formbot.workbook.base import Snapshot, Tab
 from tests.questions.helpers import tab

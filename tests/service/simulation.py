@@ -9,11 +9,12 @@ from datetime import UTC, datetime
 from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
+from formbot.model.comparisons import Comparisons
 from formbot.service.clock import Clock, Stopping
 from formbot.service.discovery import Scope
 from formbot.service.watching import Service
 from formbot.service.worker import run_here
-from formbot.term.comparing import Compared
+from formbot.tabs.listing import TABS
 from tests.fake_google import reads
 
 START = datetime(2027, 3, 1, 14, tzinfo=UTC).timestamp()
@@ -145,9 +146,15 @@ class Simulation:
                 self.clock.stop()
 
 
+@contextmanager
 def without_comparisons():
     """The comparison tabs are most of a run's cost, and the service knows nothing of them."""
-    return patch("formbot.term.rendering.compared", lambda *args, **options: Compared([]))
+    without_analysis = {role: kind for role, kind in TABS.items() if not kind.is_analysis}
+    with (
+        patch("formbot.term.comparing.work_out", lambda *_: Comparisons()),
+        patch("formbot.term.rendering.TABS", without_analysis),
+    ):
+        yield
 
 
 def typed_time(book, moment):

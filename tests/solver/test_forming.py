@@ -6,15 +6,16 @@ import pytest
 
 from benchmarks.bound import measure
 from benchmarks.classes import Shape, availability, make_class, trait
-from formbot.criteria.batch import Batch, Level
-from formbot.criteria.facts import describe
-from formbot.criteria.preferences import focuses
-from formbot.criteria.relations import Relations
+from formbot.criteria.batch import Batch
+from formbot.criteria.cohort import Cohort, focuses
+from formbot.criteria.criterion import Level
+from formbot.criteria.evaluation import evaluate
+from formbot.criteria.objective import costs_of
 from formbot.model.classroom import Classroom, Use
 from formbot.model.errors import FormbotError
 from formbot.solver.annealing import Objective
 from formbot.solver.forming import form, polish
-from formbot.solver.improving import criteria
+from formbot.solver.improving import objective_of
 from formbot.solver.planning import plan
 from tests.solver.plain import (
     apart,
@@ -39,8 +40,8 @@ def blank(count, sections=()):
     return Classroom(students)
 
 
-def total(problem, assignment, field):
-    return sum(getattr(facts, field) for facts in describe(problem, assignment.team_of))
+def total(problem, assignment, key):
+    return evaluate(problem, assignment).figures[key]
 
 
 @pytest.mark.parametrize("seed", range(18))
@@ -53,11 +54,7 @@ def test_small_classes_equal_brute_force(seed):
     problem = problem_for(make_class(count, seed, AWKWARD), *rules, team_size=(size, size), past_rounds=past)
     subproblem = plan(problem).sections[0].subproblem
     liked = Objective(
-        [
-            each
-            for each in criteria(problem, subproblem, Relations(subproblem, problem))
-            if each.level == Level.PREFERENCES
-        ]
+        [each for each in costs_of(Cohort(problem, subproblem)) if each.level == Level.PREFERENCES]
     )
     unnamed = [apart(0, 1), together(0, 2)] if seed // 6 == 2 else rules
 
@@ -86,7 +83,7 @@ def test_a_team_costs_the_same_however_the_batch_is_split(stayers):
         make_class(40, 2, AWKWARD), apart(0, 1, 2, 3), past_rounds=(np.arange(40) % 5,), meetings=2
     )
     subproblem = plan(problem).sections[0].subproblem
-    objective = Objective(criteria(problem, subproblem, Relations(subproblem, problem)))
+    objective = objective_of(Cohort(problem, subproblem))
     teams = np.random.default_rng(0).permuted(np.tile(np.arange(41), (200, 1)), axis=1)[:, :5].T
     whole = objective.costs(Batch(teams, empty=40))
     split = objective.costs(Batch(teams[:stayers, :, None], teams[stayers:, None, :], empty=40))
@@ -170,9 +167,9 @@ def test_each_focus_wins_on_its_own_measure():
         problem = problem_for(room, focus=focus)
         found = form(problem)
         scores[focus] = {
-            "schedule": total(problem, found, "overlap"),
-            "style": total(problem, found, "style"),
-            "requests": total(problem, found, "granted"),
+            "schedule": total(problem, found, "schedule_overlap"),
+            "style": total(problem, found, "similar_habits"),
+            "requests": total(problem, found, "requests_granted"),
             "gpa": -np.std([gpa[team].mean() for team in found.members()]),
         }
     for focus, balanced in scores["balanced"].items():
@@ -223,7 +220,7 @@ def test_every_team_meets_when_that_is_only_just_possible():
     problem = problem_for(
         replace(room, availability=availability(free, np.ones(150, bool), 8)), team_size=(5, 5)
     )
-    assert total(problem, form(problem), "can_meet") == 30
+    assert total(problem, form(problem), "teams_that_can_meet") == 30
 
 
 def test_preferences_come_within_two_percent_of_the_bound():

@@ -1,7 +1,7 @@
 import pytest
 
+from formbot.model.comparisons import Comparisons
 from formbot.survey.demo import simulate
-from formbot.term.comparing import Compared
 from tests.course import GoogleCourse, LocalCourse
 
 CLASS = simulate(40, seed=3)
@@ -9,9 +9,12 @@ CLASS = simulate(40, seed=3)
 
 @pytest.fixture(autouse=True)
 def without_comparisons(request, monkeypatch):
-    """They take most of a run's time, and only tests marked `whole` look at them."""
+    """The alternatives take most of a run's time, and only tests marked `whole` look at them.
+
+    The analysis tabs are still drawn.
+    """
     if not request.node.get_closest_marker("whole"):
-        monkeypatch.setattr("formbot.term.rendering.compared", lambda *_, **__: Compared([]))
+        monkeypatch.setattr("formbot.term.comparing.work_out", lambda *_: Comparisons())
 
 
 # For tests of how a workbook is read or written. The others decide the same in either kind.

@@ -2,7 +2,7 @@
 
 import pytest
 
-from formbot.term import deciding
+from formbot.solver import forming
 from tests.course import NAME
 from tests.term.conftest import both_kinds
 
@@ -205,13 +205,13 @@ def test_a_renamed_tab_is_still_formbots(course):
 
 @both_kinds
 def test_an_edit_made_while_the_optimiser_works_is_kept(course, monkeypatch):
-    name, form_teams = first(course, "Team 1"), deciding.form_teams
+    name, form_teams = first(course, "Team 1"), forming.form
 
     def slowly(*arguments):
-        monkeypatch.setattr(deciding, "form_teams", form_teams)
+        monkeypatch.setattr(forming, "form", form_teams)
         course.edit(name, "Team", "Team 4")
         return form_teams(*arguments)
 
-    monkeypatch.setattr(deciding, "form_teams", slowly)
+    monkeypatch.setattr(forming, "form", slowly)
     course.do("rerun")
     assert (course.team_of()[name], course.pinned()) == ("Team 4", {name})

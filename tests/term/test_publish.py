@@ -120,9 +120,9 @@ def test_a_group_file_needs_a_roster(course):
     assert "roster" in course.refused("publish", "--lms", "canvas")
 
 
-def test_publishing_final_teams_leaves_their_workbook_alone():
-    course = LocalCourse(CLASS[:9])
-    course.do("run")
-    before = course.mark()
-    course.do("publish", "--to", "students.csv")
-    assert (course.mark(), len(read_csv("students.csv"))) == (before, 9)
+def test_publishing_final_teams_only_records_that_it_did(course):
+    status = course.setting("Status")
+    assert course.do("publish", "--to", "students.csv")["tabs"] == ["Settings"]
+    assert course.setting("Status") == f"{status} Published."
+    assert len(read_csv("students.csv")) == 17
+    assert course.do("run")["written"] is False

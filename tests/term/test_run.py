@@ -9,9 +9,10 @@ from math import inf
 from pathlib import Path
 
 import pytest
-from openpyxl import load_workbook
+from openpyxl import Workbook, load_workbook
 
 from formbot.survey.demo import simulate
+from formbot.tabs.listing import OWNERS
 from formbot.workbook.base import Snapshot, Tab
 from formbot.workbook.local import LocalWorkbook
 from tests.course import NAME, GoogleCourse, LocalCourse, formbot, read_csv, write_csv
@@ -69,10 +70,14 @@ def test_an_alternative_is_adopted_exactly_as_shown():
 
 
 @pytest.mark.whole
-def test_teams_are_written_even_if_the_analysis_fails(monkeypatch):
-    monkeypatch.setattr("formbot.comparison.comparing.compare", lambda *_: 1 / 0)
+@pytest.mark.parametrize("part", ["comparison.comparing.compare", "tabs.insights.insights_page"])
+def test_teams_are_written_even_if_the_analysis_fails(monkeypatch, part):
+    monkeypatch.setattr(f"formbot.{part}", lambda *_: 1 / 0)
     course = LocalCourse(CLASS[:9])
-    course.do("run")
+    with pytest.raises(RuntimeWarning):  # in any other test, a crash there is a failure
+        course.do("run")
+    with pytest.warns(RuntimeWarning, match="ZeroDivisionError"):
+        course.do("run")
     assert len(course.team_of()) == 8
     assert "could not be worked out" in course.text("Checks")
 
@@ -131,10 +136,14 @@ def test_a_roster_of_formulas_keeps_its_results_through_a_write():
     course.add_tab("Roster", [["Name"], ['="Ann"&" <Lee>"']])
     workbook = LocalWorkbook(None, course.out)
     calculated = Snapshot(
-        "", (Tab("Roster", [["Name"], ["Ann <Lee>"]]),), (), revision=workbook.read().revision
+        "",
+        (Tab("Roster", [["Name"], ["Ann <Lee>"]]),),
+        (),
+        revision=workbook.read(OWNERS).revision,
+        owners=OWNERS,
     )
     workbook.write(calculated, [])
-    assert workbook.read().tabs[-1].rows[1] == ["Ann <Lee>"]
+    assert workbook.read(OWNERS).tabs[-1].rows[1] == ["Ann <Lee>"]
     assert course.values("Roster")[1] == ['="Ann"&" <Lee>"']
 
 
@@ -260,3 +269,47 @@ def test_undo_brings_back_the_comparisons_of_its_settings():
         course.do("undo")
     assert course.values("Alternatives")[0] == before[0]
     assert "Without GPA" in before[0]
+
+
+SECOND_FORM = [
+    ["Timestamp", "Email Address", "How did the sprint go?"],
+    *([row[0], row[1], "Well"] for row in CLASS[1:13]),
+]
+
+
+def test_a_second_form_in_the_spreadsheet_changes_nothing(course):
+    before = course.team_of()
+    course.add_tab("Form Responses 2", SECOND_FORM)
+    assert course.do("run")["status"] == "unchanged"
+    course.delete_tab("History")
+    course.do("run")
+    assert course.team_of() == before
+
+
+def test_a_second_form_in_a_downloaded_workbook_changes_nothing():
+    def download(*forms):
+        book = Workbook()
+        for number, rows in enumerate(forms, 1):
+            sheet = book.create_sheet(f"Form Responses {number}")
+            for row in rows:
+                sheet.append(row)
+        book.save("class.xlsx")
+        return json.loads(formbot("run", "class.xlsx", "--json").stdout)
+
+    first = download(CLASS[:9])
+    again = download(CLASS[:9], SECOND_FORM)
+    assert (again["status"], again["students"]) == ("unchanged", first["students"])
+
+
+@pytest.mark.parametrize(("projects", "model"), [(("Rover", "Drone"), "kmeans"), ((), "kropko")])
+def test_a_model_that_does_not_apply_is_refused(projects, model):
+    course = LocalCourse(simulate(8, projects=projects))
+    assert f"The {model} model" in course.refused("run", "--model", model)
+
+
+def test_a_question_to_balance_is_reported_everywhere(course):
+    question = next(title for title in CLASS[0] if "hours" in title)
+    course.edit(question, "Use as", "balance", "Questions")
+    metrics = course.do("rerun")["metrics"]
+    assert metrics[f"balance: {question}"] < metrics["random_teams"][f"balance: {question}"]
+    assert all("Gap in “How many hours" in course.text(tab) for tab in ("Summary", "Metrics"))

@@ -1,10 +1,16 @@
 """A workbook in each released format still opens whole. These files are never regenerated."""
 
+import base64
+import json
 import shutil
+import zlib
 from pathlib import Path
 
 import pytest
 
+from formbot.tabs.history import read_history
+from formbot.tabs.listing import OWNERS
+from formbot.workbook.local import LocalWorkbook
 from tests.course import LocalCourse, read_csv
 
 STORED = Path(__file__).parent / "stored"
@@ -12,8 +18,7 @@ STORED = Path(__file__).parent / "stored"
 
 @pytest.mark.whole
 def test_format_1_keeps_its_teams_edits_history_and_rounds():
-    course = LocalCourse(read_csv(STORED / "format-1.csv"))
-    shutil.copy(STORED / "format-1.xlsx", course.out)
+    course = opened("format-1")
     before, (mover,) = course.team_of(), course.pinned()
     course.choose("Deadline", "2001-01-01")  # something new, so that every tab is rewritten
     result = course.do("run")
@@ -25,3 +30,77 @@ def test_format_1_keeps_its_teams_edits_history_and_rounds():
     course.do("undo")
     assert course.setting("Use GPA") == "yes"
     assert [row["Name"] for row in course.records() if row["Note"]] == [mover]
+
+
+def opened(name):
+    course = LocalCourse(read_csv(STORED / f"{name}.csv"))
+    shutil.copy(STORED / f"{name}.xlsx", course.out)
+    return course
+
+
+def state_of(course):
+    return read_history(LocalWorkbook(None, course.out).read(OWNERS))
+
+
+def test_format_1_keeps_a_capstones_rounds_corrections_and_comparisons():
+    course = opened("format-1-capstone")
+
+    def objectives():
+        return [
+            row[:6]
+            for row in course.values("Metrics")[: course.line("How well the teams fit together", "Metrics")]
+        ]
+
+    before, compared = course.records(), objectives()
+    assert course.do("run")["written"]
+    assert (course.values("History")[0][1], course.records()) == ("2", before)
+    assert "typed@example.edu" in course.text("Teams")
+    assert "broke the rule" in course.text("Checks")
+    assert objectives() == compared
+    (past,) = state_of(course).rounds
+    assert [(team.name, team.project) for team in past.teams][:2] == [("Team 1", "Rover"), ("Owls", "Drone")]
+    course.do("undo")
+    course.do("undo")
+    assert sorted(course.team_of().values()) == sorted(map(past.team_name, past.team_of))
+    assert state_of(course).rounds == []
+
+
+def rewrite_history(course, change):
+    rows = course.values("History")
+    line = next(n for n, row in enumerate(rows) if row[0] == "Data")
+    stored = json.loads(zlib.decompress(base64.b64decode(rows[line][1])))
+    change(stored)
+    course.set("History", line, 1, base64.b64encode(zlib.compress(json.dumps(stored).encode())).decode())
+
+
+def test_a_format_1_round_outlasts_its_undo_step():
+    course = opened("format-1-capstone")
+    team_of = state_of(course).rounds[0].team_of
+    rewrite_history(course, lambda stored: stored.update(earlier=[]))
+    (past,) = state_of(course).rounds
+    assert (past.team_of, past.teams[1].name) == (team_of, "Team 2")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda stored: stored.update(final="perhaps"),
+        lambda stored: stored["current"].update(teams=[]),
+        lambda stored: stored["people"].update({"1": None}),
+    ],
+)
+def test_a_record_of_the_wrong_shape_is_refused(damage):
+    course = opened("format-1")
+    course.do("run")
+    rewrite_history(course, damage)
+    assert "it has been changed" in course.refused("run")
+
+
+def test_a_field_may_be_missing_but_an_unknown_one_is_never_dropped():
+    course = opened("format-1")
+    course.do("run")
+    rewrite_history(course, lambda stored: stored.pop("outbox"))
+    assert course.do("run")["status"] == "unchanged"
+    line = course.line("Fields", "History")
+    course.set("History", line, 1, course.values("History")[line][1] + " mascot")
+    assert "Upgrade formbot" in course.refused("run")

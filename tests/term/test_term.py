@@ -144,7 +144,7 @@ def test_history_is_bounded_but_keeps_every_round(enrol, monkeypatch):
 
 @both_kinds
 def test_a_newer_format_is_refused_untouched(course):
-    course.set("History", 0, 1, 2)
+    course.set("History", 0, 1, 3)
     assert "newer formbot" in course.refused("rerun")
 
 

@@ -1,6 +1,7 @@
 """Tell a spreadsheet's URL or id from a file name, and from the links that are often pasted instead."""
 
 import re
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from formbot.model.errors import FormbotError
@@ -47,3 +48,10 @@ def spreadsheet_id(text: str) -> str | None:
 
 def spreadsheet_url(id: str) -> str:
     return f"https://docs.google.com/spreadsheets/d/{id}/edit"
+
+
+def google_id(source: str) -> str | None:
+    """The spreadsheet that `source` names, or None if it names a file."""
+    if "://" not in source and len(source) < 256 and Path(source).exists():
+        return None
+    return spreadsheet_id(source)

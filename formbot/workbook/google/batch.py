@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 from zlib import crc32
 
-from formbot.workbook.base import EDITED_ROLES, free_title
+from formbot.workbook.base import Owner, Owners, free_title
 from formbot.workbook.google.cells import (
     WHOLE_CELL,
     Box,
@@ -28,14 +28,16 @@ _OWN_FIELDS = "userEnteredValue,userEnteredFormat,dataValidation"
 _LEAST_ROWS, _LEAST_COLUMNS = 200, 26
 
 
-def plan_batch(outline: Outline, pages: Sequence[Page], grids: Mapping[int, Grid]) -> list[Json]:
+def plan_batch(
+    outline: Outline, pages: Sequence[Page], grids: Mapping[int, Grid], owners: Owners
+) -> list[Json]:
     """`grids` holds, by sheet id, the present cells of each tab whose page keeps some or widens it."""
     requests = fence(outline)
     sheets = list(outline.sheets)
     for page in pages:
         if sheet := outline.marked(page.role):
             grid = grids.get(sheet.id, [])
-            requests += _clear(sheet, page, grid)
+            requests += _clear(sheet, page, grid, owners[page.role])
         else:
             sheet, grid = _new_sheet(page, sheets), []
             sheets.append(sheet)
@@ -82,14 +84,14 @@ def _new_sheet(page: Page, sheets: Sequence[Sheet]) -> Sheet:
     return Sheet(id, title, page.role, max(rows, _LEAST_ROWS), max(columns, _LEAST_COLUMNS))
 
 
-def _clear(sheet: Sheet, page: Page, grid: Grid) -> Iterator[Json]:
+def _clear(sheet: Sheet, page: Page, grid: Grid, owner: Owner) -> Iterator[Json]:
     """Make room in a tab. It never shrinks, which would break the formulas that point at it."""
     rows, columns = _size(page)
     for dimension, lack in (("ROWS", rows - sheet.rows), ("COLUMNS", columns - sheet.columns)):
         if lack > 0:
             yield {"appendDimension": {"sheetId": sheet.id, "dimension": dimension, "length": lack}}
     sheet = replace(sheet, rows=max(rows, sheet.rows), columns=max(columns, sheet.columns))
-    width = page.width if page.role in EDITED_ROLES else sheet.columns
+    width = page.width if owner.is_edited else sheet.columns
 
     for chart_id in sheet.own_charts:
         yield {"deleteEmbeddedObject": {"objectId": chart_id}}

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from formbot.model.errors import Finding, FormbotError, StaleError, mistake
 from formbot.model.limits import MAX_COLUMNS
-from formbot.workbook.base import EDITED_ROLES, READ_ROLES, Sharing, Snapshot, Tab
+from formbot.workbook.base import Owners, Sharing, Snapshot, Tab
 from formbot.workbook.google import drive
 from formbot.workbook.google.address import spreadsheet_url
 from formbot.workbook.google.batch import Grid, free_id, plan_batch
@@ -17,8 +17,6 @@ from formbot.workbook.google.outline import FIELDS, Outline, Sheet, parse_outlin
 from formbot.workbook.page import Kept, Page
 
 Rows = list[list[str]]
-
-_INSTRUCTORS_TITLES = ("rules", "roster", "projects")
 
 
 class GoogleWorkbook:
@@ -35,10 +33,10 @@ class GoogleWorkbook:
         """Opens at the first tab of the last write, or else at Teams."""
         return spreadsheet_url(self.id) + ("" if self._linked_tab is None else f"#gid={self._linked_tab}")
 
-    def read(self) -> Snapshot:
+    def read(self, owners: Owners) -> Snapshot:
         outline = self._outline()
         grids = [sheet for sheet in outline.sheets if sheet.is_grid]
-        wanted = [sheet for sheet in grids if sheet.role is None or sheet.role in READ_ROLES]
+        wanted = [sheet for sheet in grids if owners.is_read(sheet.role)]
         rows = dict(zip((s.id for s in wanted), self._values([s.a1 for s in wanted]), strict=True))
         self._restate_dates([(sheet, rows[sheet.id]) for sheet in wanted if sheet.role is None])
 
@@ -46,7 +44,7 @@ class GoogleWorkbook:
         sources = tuple(tab for tab in tabs if tab.role is None)
         if teams := outline.marked("Teams"):
             self._linked_tab = teams.id
-        return Snapshot(outline.title, tabs, sources, outline.time_zone, str(outline.revision))
+        return Snapshot(outline.title, tabs, sources, outline.time_zone, str(outline.revision), owners)
 
     def sharing(self) -> Sharing:
         return drive.sharing(self.client, self.id)
@@ -60,7 +58,7 @@ class GoogleWorkbook:
         outline = self._outline()
         if str(outline.revision) != seen.revision:
             raise _changed("Another run of formbot wrote to the spreadsheet")
-        batch = plan_batch(outline, pages, self._check_unedited(outline, seen, pages))
+        batch = plan_batch(outline, pages, self._check_unedited(outline, seen, pages), seen.owners)
         try:
             self.client.batch_update(self.id, batch)
         except InvalidRequestError as error:
@@ -74,13 +72,15 @@ class GoogleWorkbook:
 
     def _check_unedited(self, outline: Outline, seen: Snapshot, pages: Sequence[Page]) -> dict[int, Grid]:
         """Read the edited tabs again: whole cells if a page needs them, which are returned by sheet id."""
-        before = {tab.id: tab for tab in seen.tabs if _is_edited(tab)}
-        sheets = [sheet for sheet in outline.sheets if sheet.is_grid and _is_edited(sheet)]
+        before = {tab.id: tab for tab in seen.tabs if seen.owners.is_edited(tab.role, tab.title)}
+        sheets = [s for s in outline.sheets if s.is_grid and seen.owners.is_edited(s.role, s.title)]
         if {str(sheet.id) for sheet in sheets} != set(before):
             raise _changed("A tab was added or removed")
 
         grids: dict[int, Grid] = {}
-        if any(_needs_cells(page, seen.marked(page.role)) for page in pages):
+        if any(
+            _needs_cells(page, seen.marked(page.role)) for page in pages if seen.owners[page.role].is_edited
+        ):
             grids = self._cells(sheets)
             now = [
                 [[c.get("formattedValue", "") for c in row] for row in grids.get(s.id, [])] for s in sheets
@@ -161,12 +161,8 @@ def _tab(sheet: Sheet, rows: Rows) -> Tab:
     return Tab(sheet.title, rows, sheet.role, str(sheet.id), width)
 
 
-def _is_edited(tab: Tab | Sheet) -> bool:
-    return tab.role in EDITED_ROLES if tab.role else tab.title.strip().casefold() in _INSTRUCTORS_TITLES
-
-
 def _needs_cells(page: Page, tab: Tab | None) -> bool:
-    if tab is None or page.role not in EDITED_ROLES:
+    if tab is None:
         return False
     keeps = any(isinstance(cell, Kept) for row in page.rows for cell in row)
     return keeps or page.width > tab.width or any(old != new for old, new in page.moves.items())

@@ -1,23 +1,42 @@
 """The part of Metrics that repeats the Teammate Matcher paper's comparison on this class."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, replace
-from operator import attrgetter
+from dataclasses import replace
 
 import numpy as np
 
 from formbot.comparison import features
-from formbot.comparison.adopting import lacking
-from formbot.comparison.scores import Ruler, Score, average, draws, score
+from formbot.comparison.features import lacking
+from formbot.comparison.geometry import Ruler
+from formbot.criteria.criterion import Metric, mean
+from formbot.criteria.evaluation import Evaluation, Figures, average, draws
+from formbot.criteria.meeting import CanMeet, ScheduleOverlap
+from formbot.criteria.requests import RequestsGranted
+from formbot.criteria.skills import SkillsCovered
 from formbot.model.arrays import Indices
 from formbot.model.comparisons import MODEL_TITLES, SAMPLE, Comparisons
-from formbot.model.problem import Problem
-from formbot.model.teams import UNPLACED, Assignment
+from formbot.model.teams import UNPLACED
 from formbot.tabs.layout import HINT, LEAD, Report, number
-from formbot.tabs.scorecard import ARROWS, IN_USE, RANDOM, Measure, explain, row_title, scorecard, wide
+from formbot.tabs.scorecard import ARROWS, IN_USE, RANDOM, explain, row_title, scorecard, wide
 from formbot.workbook.page import Cell
 
 DIGITS = 4  # as the paper prints them
+SHUFFLES = 4  # of random teams: the clustering metrics are slow, and vary little between shuffles
+COVERAGE = Metric(
+    "coverage",
+    "Skill coverage",
+    "the number of skills in which an average team has someone at or above the middle.",
+    better=1,
+    digits=DIGITS,
+)
+VARIANCE = Metric(
+    "variance",
+    "Skill variance",
+    "how much teammates' skill ratings differ (standard deviation). High means mixed teams and low means "
+    "like with like; which is better is your call.",
+    better=0,
+    digits=DIGITS,
+)
 SEPARATION = (
     ("Silhouette", 1, "from -1 to 1, how much more like their own team students are than like the next one."),
     ("Davies-Bouldin", -1, "how much each team blurs into the team most like it."),
@@ -26,15 +45,8 @@ SEPARATION = (
 )
 
 
-def add_paper(
-    report: Report,
-    problem: Problem,
-    assignment: Assignment,
-    comparisons: Comparisons,
-    plain: Mapping[str, Measure],
-    whole_class: Mapping[str, Score],
-) -> None:
-    room = problem.classroom
+def add_paper(report: Report, evaluation: Evaluation, comparisons: Comparisons) -> None:
+    room, assignment = evaluation.problem.classroom, evaluation.assignment
     report.heading("The four models of the Teammate Matcher paper")
     for name, model in (("K-Means, Ward and Hungarian need", "kmeans"), ("GMM needs", "gmm")):
         if model not in comparisons.models and (lack := lacking(model, room)):
@@ -48,24 +60,27 @@ def add_paper(
         return
 
     in_use = replace(assignment, team_of=np.where(covered, assignment.team_of, UNPLACED))
-    groupings = {IN_USE: [in_use.team_of], RANDOM: draws(in_use), **{t: [g] for t, g in labels.items()}}
+    groupings = {
+        IN_USE: [in_use.team_of],
+        RANDOM: draws(in_use),
+        **{t: [g] for t, g in labels.items()},
+    }
     rulers = {
         "Availability and work style": Ruler(features.compatibility(room), np.flatnonzero(covered)),
         "Skills": Ruler(features.skills(room), np.flatnonzero(covered)),
     }
-    scores, scored = {}, whole_class if covered.all() else {}
-    for title, some in groupings.items():
-        overall = scored.get(title) or average([score(problem, each) for each in some])
-        scores[title] = replace(overall, spread=rulers["Skills"].spread(*some))
-    measures = _measures(plain)
-    sizes = [size for title in labels for size in (scores[title].smallest, scores[title].largest)]
+    scores = {
+        title: average([_figures(evaluation.regrouped(each), rulers["Skills"]) for each in some])
+        for title, some in groupings.items()
+    }
+    sizes = [scores[title][end] for title in labels for end in ("smallest", "largest")]
     report.say(
         f"As published, they give groups of {min(sizes):,.0f} to {max(sizes):,.0f} students, and take no "
         "notice of your rules or of students' requests.",
         LEAD,
     )
-    if "can_meet" in plain:
-        meeting = {title: each.can_meet / each.teams for title, each in scores.items()}
+    if evaluation.find(CanMeet):
+        meeting = {title: each[CanMeet.metric.key] / each["teams"] for title, each in scores.items()}
         best = max(labels, key=meeting.__getitem__)
         figures = (
             f"{meeting[best]:.0%} of the groups can meet, against {meeting[IN_USE]:.0%} of the teams in use"
@@ -88,28 +103,21 @@ def add_paper(
             "at random. Requests for students outside the sample cannot be granted.",
             HINT,
         )
-    scorecard(report, scores, measures, mark_best=False)
-    for measure in measures:
-        if measure not in plain.values():
-            explain(report, measure.title, measure.meaning, measure.better)
+    metrics = [each.metric for each in map(evaluation.find, (CanMeet, RequestsGranted)) if each]
+    metrics += [replace(ScheduleOverlap.metric, digits=DIGITS)] if evaluation.find(ScheduleOverlap) else []
+    own = [COVERAGE, VARIANCE] if evaluation.find(SkillsCovered) else []
+    scorecard(report, scores, metrics + own, mark_best=False)
+    for metric in own:
+        explain(report, metric.label, metric.meaning, metric.better)
     _add_separation(report, groupings, rulers)
 
 
-def _measures(plain: Mapping[str, Measure]) -> list[Measure]:
-    measures = [plain[field] for field in ("can_meet", "granted") if field in plain]
-    if "overlap" in plain:
-        measures.append(replace(plain["overlap"], digits=DIGITS))
-    if "skilled" in plain:
-        coverage = "the number of skills in which an average team has someone at or above the middle."
-        variance = (
-            "how much teammates' skill ratings differ (standard deviation). High means mixed teams and low "
-            "means like with like; which is better is your call."
-        )
-        measures += [
-            Measure("Skill coverage", attrgetter("coverage"), 1, coverage, DIGITS),
-            Measure("Skill variance", attrgetter("spread"), 0, variance, DIGITS),
-        ]
-    return measures
+def _figures(evaluation: Evaluation, skills: Ruler) -> Figures:
+    figures = dict(evaluation.figures)
+    if covered := evaluation.find(SkillsCovered):
+        figures[COVERAGE.key] = len(covered.skills.labels) - mean(evaluation.of_teams[covered])
+        figures[VARIANCE.key] = skills.spread(evaluation.assignment.team_of)
+    return figures
 
 
 def _add_separation(
@@ -120,7 +128,7 @@ def _add_separation(
         # As in the paper, a model is measured on the answers that it grouped by.
         titles = [IN_USE, RANDOM, *(["GMM"] if space == "Skills" else ["K-Means", "Ward", "Hungarian"])]
         for title in filter(groupings.__contains__, titles) if len(ruler.students) else ():
-            figures = [number(value, "0.0000") for value in astuple(ruler.separation(*groupings[title]))]
+            figures = [number(value, "0.0000") for value in ruler.separation(*groupings[title][:SHUFFLES])]
             rows.append([row_title(title), *figures, wide(f"{space} ({ruler.points.shape[1]} features)", 4)])
     if not rows:
         return

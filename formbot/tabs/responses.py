@@ -1,17 +1,17 @@
 """Which tab holds the responses."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from formbot.model.errors import FormbotError
+from formbot.model.words import fold
+from formbot.tabs.listing import TABS
 from formbot.text import vocabulary
 from formbot.text.cues import Cue
 from formbot.text.table import HEADER_SEARCH, Table, read_table
 from formbot.text.timestamps import read_timestamps
 from formbot.workbook.base import Snapshot, Tab
 
-_INSTRUCTORS = Cue("""
-    rules, roster, projects, teams, settings, questions, summary, checks, history, risk
-""")
 _FORM_TABS = Cue("""
     form responses, formularantworten, réponses au formulaire, respuestas de formulario
     respostas ao formulário, risposte del modulo, formulierreacties, ответы на форму, フォームの回答
@@ -19,8 +19,8 @@ _FORM_TABS = Cue("""
 """)
 
 
-def find_responses(snapshot: Snapshot, wanted: str = "") -> Tab:
-    """`wanted` is a tab's title, in any case."""
+def find_responses(snapshot: Snapshot, wanted: str = "", questions: Collection[str] = ()) -> Tab:
+    """`wanted` is a tab's title, in any case. The class's `questions` tell its form from a second one."""
     sources = list(snapshot.sources)
     if wanted := wanted.strip():
         found = [tab for tab in sources if tab.title == wanted]
@@ -28,7 +28,9 @@ def find_responses(snapshot: Snapshot, wanted: str = "") -> Tab:
         problem = f'{"Several tabs are" if found else "No tab is"} called "{wanted}".'
     else:
         found = sources if len(sources) == 1 else _likeliest(sources)
-        found = [tab for tab in found if not _INSTRUCTORS.equals(tab.title)]
+        found = [tab for tab in found if not _has_a_role(tab)]
+        asked = [sum(" ".join(title.split()) in questions for title in _top(tab).header) for tab in found]
+        found = [tab for tab, count in zip(found, asked, strict=True) if count == max(asked)]
         problem = "Several tabs could hold the responses." if found else "No tab holds responses."
     if len(found) == 1:
         return found[0]
@@ -39,7 +41,7 @@ def find_responses(snapshot: Snapshot, wanted: str = "") -> Tab:
 
 
 def _likeliest(sources: list[Tab]) -> list[Tab]:
-    tops = [(tab, _top(tab)) for tab in sources if not _INSTRUCTORS.equals(tab.title)]
+    tops = [(tab, _top(tab)) for tab in sources if not _has_a_role(tab)]
     filled = [(tab, top) for tab, top in tops if top.header]
     forms = [(tab, top) for tab, top in filled if looks_like_responses(tab)]
     candidates = (
@@ -52,7 +54,7 @@ def _likeliest(sources: list[Tab]) -> list[Tab]:
 def looks_like_responses(tab: Tab) -> bool:
     """Whether a form fills the tab, answered or not: a timestamp first, and questions after it."""
     top = _top(tab)
-    if tab.role or _INSTRUCTORS.equals(tab.title) or len(list(filter(None, top.header))) < 2:
+    if tab.role or _has_a_role(tab) or len(list(filter(None, top.header))) < 2:
         return False
     first = next(index for index, title in enumerate(top.header) if title)
     stamps = [cell for cell in top.column(first) if cell]
@@ -64,3 +66,8 @@ def _top(tab: Tab) -> Table:
     """The start of a tab, which is enough to judge it by, and within the limits however large it is."""
     rows = (row[:50] for row in tab.rows if any(row))
     return read_table(replace(tab, rows=[row for row, _ in zip(rows, range(HEADER_SEARCH), strict=False)]))
+
+
+def _has_a_role(tab: Tab) -> bool:
+    """By its title, since a download of the spreadsheet loses formbot's marks."""
+    return fold(tab.title) in map(fold, TABS)

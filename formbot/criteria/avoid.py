@@ -1,0 +1,43 @@
+"""The goal that nobody is with someone whom they asked to avoid."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+
+from formbot.criteria.batch import Array, Batch
+from formbot.criteria.cohort import Cohort
+from formbot.criteria.criterion import Cost, Criterion, Level, Metric, Miss, Term
+from formbot.criteria.relations import AVOIDS, MUTUAL_AVOID
+from formbot.model.arrays import Indices
+
+
+class AvoidRequests(Criterion):
+    level = Level.AVOID
+
+    def __init__(self, cohort: Cohort) -> None:
+        super().__init__(cohort)
+        self.relations, asked = cohort.relations, len(self.room.avoided)
+        meaning = f"students placed with someone they asked to avoid, of {asked:,} such requests."
+        self.metric = Metric("avoid_requests_broken", "Avoid requests broken", meaning, digits=0)
+
+    @classmethod
+    def find(cls, cohort: Cohort) -> Sequence[Self]:
+        return [cls(cohort)] if cohort.relations.present & AVOIDS else []
+
+    def measure(self, teams: Batch) -> Array:
+        """Two for a pair who both asked."""
+        pairs, mutual = self.relations.count(teams, AVOIDS), self.relations.present & MUTUAL_AVOID
+        return pairs + self.relations.count(teams, MUTUAL_AVOID) if mutual else pairs
+
+    def terms(self) -> Iterator[Term]:
+        bound_by_rules = np.equal(*self.cohort.subproblem.bond[self.relations.avoids].T)
+        yield Cost(self.level, self.measure, floor=int(bound_by_rules.sum()))
+
+    def headline(self, figure: float, chance: float, teams: int) -> str:
+        return f"Requests to avoid someone: {figure:,.0f} of {len(self.room.avoided):,} broken."
+
+    def misses(self, members: Indices) -> Iterator[Miss]:
+        students, requests = self.room.students, self.room.avoided
+        for asker, other in requests[np.isin(requests, members).all(1)]:
+            yield Miss("avoid request", f"{students[asker].shown} asked to avoid {students[other].shown}.")

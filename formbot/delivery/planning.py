@@ -1,0 +1,54 @@
+"""What `publish` is to send, as data."""
+
+from dataclasses import dataclass
+
+from formbot.delivery.lms import group_files, group_paths
+from formbot.delivery.students_copy import public_table
+from formbot.model.errors import FormbotError, UsageError
+from formbot.model.settings import Settings
+from formbot.model.state import Delivery
+from formbot.tabs.results import Results
+from formbot.workbook.google.address import google_id, spreadsheet_id, spreadsheet_url
+
+
+@dataclass(frozen=True)
+class Publication:
+    """What a command line asked for. Without `to` or `lms`, it is the spreadsheet that Settings names."""
+
+    to: str = ""
+    lms: str = ""
+    course: str = ""
+
+    @property
+    def destinations(self) -> list[str]:
+        if self.lms:
+            return list(map(str, group_paths(self.lms, self.to)))
+        if spreadsheet := self.to and google_id(self.to):
+            return [spreadsheet_url(spreadsheet)]
+        if self.to and not self.to.lower().endswith((".xlsx", ".csv")):
+            raise UsageError(
+                f"Cannot publish to {self.to}.", "Give a spreadsheet's link, an .xlsx or a .csv."
+            )
+        return [self.to] if self.to else []
+
+
+def plan_deliveries(asked: Publication, results: Results, run: str) -> tuple[list[Delivery], list[str]]:
+    """The deliveries, and what the instructor should know about them."""
+    problem, assignment = results.evaluation.problem, results.evaluation.assignment
+    students = problem.classroom.students
+    if asked.lms:
+        tables, notices = group_files(asked.lms, students, assignment, asked.course)
+        files = zip(asked.destinations, tables, strict=True)
+        return [Delivery("lms", path, rows, run) for path, rows in files], notices
+    rows = public_table([row.cells for row in results.placed], students)
+    return [
+        Delivery("copy", to, rows, run) for to in asked.destinations or [_from_settings(problem.settings)]
+    ], []
+
+
+def _from_settings(settings: Settings) -> str:
+    """Whoever can edit the sheet chose this, so it is never a file."""
+    if spreadsheet := spreadsheet_id(settings.publish_to):
+        return spreadsheet_url(spreadsheet)
+    remedy = 'Put the link to an empty spreadsheet of yours in "Publish to", or give --to.'
+    raise FormbotError("There is nowhere to publish to.", remedy, "Settings")

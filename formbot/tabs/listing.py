@@ -1,0 +1,12 @@
+"""Every tab, by its role."""
+
+from importlib import import_module
+
+from formbot.tabs import MODULES
+from formbot.tabs.kind import TabKind
+from formbot.workbook.base import Owners
+
+TABS: dict[str, TabKind] = {
+    (kind := import_module(f"formbot.tabs.{module}").TAB).role: kind for module in MODULES
+}
+OWNERS = Owners({role: kind.owner for role, kind in TABS.items()})

@@ -1,0 +1,48 @@
+"""All that a run has to tell, for the tabs, the terminal and --json alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from formbot.capstone.headlines import project_headlines
+from formbot.capstone.results import ProjectResults
+from formbot.criteria.evaluation import Evaluation
+from formbot.model.comparisons import Comparisons
+from formbot.model.errors import Finding
+from formbot.model.projects import Catalogue
+from formbot.model.state import State, Version
+from formbot.model.words import counted, sizes_in_words
+from formbot.tabs.teams import Placement, TeamsRows
+from formbot.workbook.base import Snapshot, Tab
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    seen: Snapshot  # the workbook before this run
+    inputs: Mapping[str, Sequence[Tab]]  # the instructor's tabs that have rows, by role
+    rows: TeamsRows
+    before: Version | None  # the teams as they were last written
+    catalogue: Catalogue | None  # the projects on the form, whether or not the teams have any
+    afresh: bool  # whether the teams were formed or brought back, rather than kept
+    version: Version
+    state: State
+    placed: Sequence[Placement]
+    evaluation: Evaluation
+    projects: ProjectResults | None
+    notices: Sequence[str]
+    findings: Sequence[Finding]
+
+    @property
+    def title(self) -> str:
+        figures = self.evaluation.figures
+        sizes = sizes_in_words(int(figures["smallest"]), int(figures["largest"]))
+        return (
+            f"{counted(len(self.placed), 'student')} in {counted(len(self.version.teams), 'team')} of {sizes}"
+        )
+
+    @property
+    def headlines(self) -> list[str]:
+        return (project_headlines(self.projects) if self.projects else []) + self.evaluation.headlines()
+
+    @property
+    def comparisons(self) -> Comparisons:
+        return self.state.comparisons or Comparisons()

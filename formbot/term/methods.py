@@ -1,0 +1,82 @@
+"""One interface for forming teams and for allocating projects.
+
+The solvers take half a second to import, which a run with nothing new should not pay.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from formbot.capstone.results import ProjectResults
+from formbot.model.comparisons import MODEL_TITLES
+from formbot.model.errors import FormbotError
+from formbot.model.problem import Problem
+from formbot.model.projects import Catalogue
+from formbot.model.state import Version
+from formbot.model.teams import Assignment
+
+
+class Method(Protocol):
+    def form(self, problem: Problem) -> Assignment:
+        """Afresh."""
+
+    def repair(self, problem: Problem, current: Assignment, settled: Sequence[int]) -> Assignment:
+        """With the fewest moves. `settled` is each team's size as the instructor last left it."""
+
+    def explain(self, problem: Problem, assignment: Assignment) -> ProjectResults | None:
+        """Who got which project, if there are any."""
+
+
+def method_for(catalogue: Catalogue | None, kept: Version | None = None) -> Method:
+    """Teams that were formed without projects are kept without them."""
+    return (
+        _AllocatingProjects(catalogue)
+        if catalogue and (kept is None or kept.has_projects)
+        else _FormingTeams()
+    )
+
+
+class _FormingTeams:
+    def form(self, problem: Problem) -> Assignment:
+        from formbot.comparison.adopting import grouping
+        from formbot.solver import forming, repair
+
+        _check_model(problem, ("formbot", *MODEL_TITLES), "needs project ratings, and this form has none")
+        if problem.settings.model == "formbot":
+            return forming.form(problem)
+        return repair.adopt(problem, grouping(problem))
+
+    def repair(self, problem: Problem, current: Assignment, settled: Sequence[int]) -> Assignment:
+        from formbot.solver import repair
+
+        return repair.keep(problem, current, settled)
+
+    def explain(self, problem: Problem, assignment: Assignment) -> None:
+        return None
+
+
+@dataclass(frozen=True)
+class _AllocatingProjects:
+    catalogue: Catalogue
+
+    def form(self, problem: Problem) -> Assignment:
+        from formbot.capstone import allocating
+
+        _check_model(
+            problem, ("formbot", "kropko"), "takes no notice of projects, which this form asks about"
+        )
+        return allocating.form(problem, self.catalogue)
+
+    def repair(self, problem: Problem, current: Assignment, settled: Sequence[int]) -> Assignment:
+        from formbot.capstone import repair
+
+        return repair.keep(problem, self.catalogue, current, settled)
+
+    def explain(self, problem: Problem, assignment: Assignment) -> ProjectResults:
+        return ProjectResults(problem, self.catalogue, assignment)
+
+
+def _check_model(problem: Problem, models: Sequence[str], otherwise: str) -> None:
+    if (model := problem.settings.model) not in models:
+        remedy = f"Choose one of: {', '.join(models)}. Or correct the project questions in Questions."
+        raise FormbotError(f"The {model} model {otherwise}.", remedy, "Settings")

@@ -1,0 +1,89 @@
+"""From a decision to its results, and to the outcome that a command reports."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isfinite
+from typing import Any
+
+from formbot.capstone.headlines import project_figures
+from formbot.criteria.evaluation import Evaluation, Figures, evaluate
+from formbot.criteria.findings import team_findings
+from formbot.model.errors import in_order
+from formbot.model.state import Move
+from formbot.tabs.results import Results
+from formbot.tabs.teams import placements, team_columns
+from formbot.term import advice
+from formbot.term.context import RunContext
+from formbot.term.deciding import Decision
+from formbot.term.reading import Inputs
+from formbot.term.request import Outcome, Step
+
+
+def results_of(context: RunContext, inputs: Inputs, decision: Decision, step: Step) -> Results:
+    problem, assignment, version, state = (
+        decision.problem,
+        decision.assignment,
+        decision.version,
+        decision.state,
+    )
+    evaluation = evaluate(problem, assignment)
+    placed, people = placements(evaluation, version), dict(state.people)
+    for row in placed:
+        written = {column: text for column, text in row.cells.items() if column not in ("Team", "Project")}
+        people[row.key] = replace(people[row.key], written=written)
+    columns = team_columns(placed, inputs.rows, state.columns, final=state.final)
+    return Results(
+        seen=context.snapshot,
+        inputs=context.tabs.found,
+        rows=inputs.rows,
+        before=inputs.state.current,
+        catalogue=inputs.catalogue,
+        afresh=step != "updated",
+        version=version,
+        state=replace(state, people=people, current=version, columns=columns, stopped=False),
+        placed=placed,
+        evaluation=evaluation,
+        projects=decision.method.explain(problem, assignment),
+        notices=list(advice.notices(context, inputs, decision)),
+        findings=[
+            *advice.findings(context, decision),
+            *decision.findings,
+            *inputs.rows.findings,
+            *inputs.findings,
+            *assignment.findings,
+            *team_findings(evaluation),
+        ],
+    )
+
+
+def outcome_of(context: RunContext, results: Results, step: Step, moves: Sequence[Move]) -> Outcome:
+    evaluation, state = results.evaluation, results.state
+    metrics: dict[str, Any] = {
+        "students": len(results.placed),
+        "teams": len(results.version.teams),
+        "proven_best": evaluation.assignment.proven,
+        **_for_json(evaluation, evaluation.figures),
+        "random_teams": _for_json(evaluation, evaluation.by_chance),
+    }
+    if results.projects:
+        metrics["projects"] = project_figures(results.projects)
+    return Outcome(
+        step,
+        state.final,
+        None if state.final else context.deadline_ahead,
+        results.title,
+        tuple(results.notices),
+        tuple(results.headlines),
+        tuple({**row.cells, "Pinned": row.pinned} for row in results.placed),
+        metrics,
+        tuple(
+            {"student": state.people[key].as_student(key).shown, "from": old, "to": new, "why": why}
+            for key, old, new, why in moves
+        ),
+        tuple(in_order(results.findings)),
+    )
+
+
+def _for_json(evaluation: Evaluation, figures: Figures) -> Figures:
+    known = {each.metric.key: figures[each.metric.key] for each in evaluation.measured}
+    return {key: round(figure, 4) for key, figure in known.items() if isfinite(figure)}

@@ -1,0 +1,83 @@
+"""What a run is to do, and the decision that follows."""
+
+from dataclasses import replace
+
+from formbot.model.errors import FormbotError, mistake
+from formbot.model.teams import team_key
+from formbot.tabs.teams import TeamsRows
+from formbot.term import deciding
+from formbot.term.context import RunContext
+from formbot.term.deciding import Decision
+from formbot.term.reading import Inputs
+from formbot.term.request import Step
+
+
+def choose_step(context: RunContext, is_same: bool) -> Step:
+    state, command = context.state, context.command
+    # With History lost, Teams itself still says who is where.
+    has_teams = state.current is not None or (not state.revision and context.snapshot.marked("Teams"))
+    clear = "" if command == context.request.command else "Clear the Action cell in Settings."
+    if command == "undo":
+        if not state.earlier:
+            raise FormbotError("There are no earlier teams to bring back.", clear)
+        return "restored"
+    if command in ("keep", "publish", "new round") and not has_teams:
+        raise FormbotError("There are no teams yet.", clear or "Form them first, with `formbot run`.")
+    if command in ("rerun", "new round") or not has_teams:
+        return "formed"
+    if is_same:
+        return "unchanged"
+    return "formed" if command == "run" and state.current and not state.final else "updated"
+
+
+def shaping_settings(context: RunContext, step: Step) -> dict[str, str]:
+    """Teams that are kept stay under the settings that formed them."""
+    state = context.state
+    if step == "restored":
+        return state.earlier[-1].settings
+    return state.current.settings if state.current and step != "formed" else {}
+
+
+def next_term(context: RunContext, inputs: Inputs) -> Inputs:
+    """Another class starts with no history, and with none of the last one's pins or names."""
+    state = inputs.state
+    if context.command != "rerun" and (state.final or context.command != "run"):
+        raise FormbotError(
+            "Most of the students in Teams are not in the responses, as happens in a copy for a new term.",
+            'To form teams for this class, run `formbot rerun`, or choose the Action "form new teams".',
+        )
+    rows = inputs.rows
+    worth_keeping = {key: line for key, line in rows.line_of.items() if rows.grid.has_additions(line)}
+    keys = worth_keeping.keys() | {student.key for student in inputs.classroom.students}
+    if inputs.former:
+        problem = "This rule is about last term's students."
+        raise FormbotError(mistake(place, problem, "Delete its row.") for place in inputs.former)
+    fresh = replace(
+        state,
+        people={key: person for key, person in state.people.items() if key in keys},
+        enrolled=sorted(alias for s in inputs.classroom.students if s.roster for alias in s.aliases),
+        current=None,
+        earlier=[],
+        rounds=[],
+    )
+    return replace(
+        inputs, state=fresh, rows=TeamsRows(rows.grid, worth_keeping, rows.doubles, rows.strangers)
+    )
+
+
+def decide(context: RunContext, inputs: Inputs, step: Step) -> Decision:
+    state = inputs.state
+    if step == "unchanged" and state.current:
+        return deciding.unchanged(inputs, state.current)
+    edits = deciding.read_edits(context, inputs) if state.current or not state.revision else None
+    if edits:
+        names = {team_key(name): given for given, name in edits.version.renamed.items()}
+        inputs = replace(inputs, state=replace(state, given_names=state.given_names | names))
+    if step == "restored":
+        return deciding.undo(inputs, edits)
+    if step == "formed" or edits is None:
+        context.request.progress("Forming teams")
+        return deciding.afresh(context, inputs, edits)
+    context.refuse_new_options(context.changed_since(edits.version.settings, capstone=bool(inputs.catalogue)))
+    context.request.progress("Taking in the changes")
+    return deciding.keep(inputs, edits)
