@@ -21,11 +21,7 @@ _OWN = Cue("""
     your name, your full, your first, name of student, name of the student, your last, your email
     your e mail, your id, your student
 """)
-_NOT_STUDENTS = Cue("""
-    points possible, test student, student test, totals, grand total, class average, overall average
-    average, total
-""")
-_MAYBE_NAMES = Cue("sum, mean, count, points, date")  # students, if they have an id
+_NOT_STUDENTS = vocabulary.TEST_STUDENT | vocabulary.POINTS_POSSIBLE | vocabulary.SUMMARY
 _OTHERS = Cue("""
     teammate*, team mate*, team member*, group member*, partner*, classmate*, friend*, work with, anyone
     someone, people, students, avoid, peer*, *partner, compañer*, colega*, coéquipier*, binôme, compagn*
@@ -59,13 +55,14 @@ class Record:
 
 def is_filler(record: Record) -> bool:
     """Whether a row is one that exports add: "Points Possible", "Total", an LMS's test student."""
-    if "_previewuser" in record.name.lower():
-        return True
     label = record.name or "".join(record.ids[:1])
-    is_label = _NOT_STUDENTS.equals(label) or (
-        _MAYBE_NAMES.equals(label) and not (record.name and record.ids)
-    )
-    return is_label and not (record.time or record.emails)
+    is_listed = record.row is None
+    if "_previewuser" in record.name.lower() or (is_listed and vocabulary.TEST_STUDENT.equals(label)):
+        return True
+    if record.time or record.emails:
+        return False
+    in_full = record.name and record.ids
+    return _NOT_STUDENTS.equals(label) or (vocabulary.SUMMARY_OR_NAME.equals(label) and not in_full)
 
 
 def detect_identity(columns: Sequence[Column]) -> dict[int, Guess]:

@@ -12,22 +12,13 @@ from formbot.model.arrays import Bools, Floats
 from formbot.model.errors import FormbotError
 from formbot.model.limits import MAX_STUDENTS
 from formbot.model.words import fold
+from formbot.people.class_list import ClassList, read_class_list
 from formbot.risk import titles
 from formbot.risk.cells import EXCUSED, days, is_blank, read_marks
-from formbot.text.table import Table, parse_number, read_table
+from formbot.text import vocabulary
+from formbot.text.table import Table, parse_number
 from formbot.workbook.base import Tab
 
-FULL_NAME = ("Name", "Student name", "Full name", "Name of student", "Student", "Nom")
-FIRST_NAME = ("First name", "Given name", "Forename", "First", "Vorname", "Prénom", "Nombre")
-LAST_NAME = ("Last name", "Surname", "Family name", "Last", "Nachname", "Nom de famille", "Apellido(s)")
-IDS = ("SIS User ID", "Student ID", "ID number", "Student number", "SID", "ID")
-CONTACTS = ("Email", "Email address", "SIS Login ID", "Username")
-MAXIMUM_ROW = re.compile(r"points possible|possible points|out of|max(imum)? (points|marks?|score)|max")
-OTHER_ROW = re.compile(
-    r"(class |overall )?(average|mean|median|totals?)|avg|min(imum)?|maximum|st(andar)?d ?dev\w*|count"
-    r"|(high|low)est( marks?| scores?)?|weight(ing|s)?|due( date)?"
-)
-TEST_STUDENT = ("test student", "student test")
 GRADESCOPE = re.compile(r"(.+) (max points|submission time|lateness h m s)")
 
 
@@ -81,24 +72,16 @@ class Gradebook:
 
 
 def read_gradebook(tab: Tab) -> Gradebook:
-    table = read_table(tab)
-    names, ids = _identity_columns(table)
-    maxima = [""] * len(table.header)
+    listed = read_class_list(tab)
+    table, people = listed.table, _students(listed)
     rows: dict[tuple[str, ...] | int, tuple[Student, list[str]]] = {}
-    for line, row in zip(table.lines, table.rows, strict=True):
-        name = " ".join(" ".join(row[index] for index in names).split())
-        known_as = next((row[index] for index in ids if row[index]), "")
-        label = fold(name or known_as or row[0])
+    for n, (name, id) in people.items():
+        row = table.rows[n]
         marks = [cell for cell in row if cell[:1].isdigit()]
-        in_full = name and known_as  # then even "Max" or "Mean" is a student
-        if not in_full and MAXIMUM_ROW.fullmatch(label) and (label != "max" or ids or not rows):
-            maxima = row
-        elif label in TEST_STUDENT or (not in_full and OTHER_ROW.fullmatch(label)):
-            continue
-        elif label or marks:  # a row with neither is a remark, such as Canvas's "Manual Posting"
+        if name or id or row[0] or marks:  # any other row is a remark, such as Canvas's "Manual Posting"
             # A student who is listed once for each section is still one student.
-            key = (name, known_as, *marks) if known_as else line
-            rows[key] = Student(name, known_as or name or f"Row {line + 1}"), row
+            key = (name, id, *marks) if id else n
+            rows[key] = Student(name, id or name or f"Row {table.lines[n] + 1}"), row
     if not rows:
         raise FormbotError("There are no students here.", "Export the gradebook again.", tab.title)
     if len(rows) > MAX_STUDENTS:
@@ -110,40 +93,35 @@ def read_gradebook(tab: Tab) -> Gradebook:
             "Export the gradebook with a row per student and a column per mark.",
             tab.title,
         )
-    return Gradebook(tab.title, list(students), _columns(table, body, maxima, {*names, *ids}))
+    maxima = _maxima([row for n, row in enumerate(table.rows) if n not in people]) or [""] * len(table.header)
+    return Gradebook(tab.title, list(students), _columns(table, body, maxima, listed.identity))
 
 
-def _identity_columns(table: Table) -> tuple[list[int], list[int]]:
-    """The columns that make up a name, and those that may give an id, best first."""
-    keys = [titles.key(title) for title in table.header]
+def _students(listed: ClassList) -> dict[int, Student]:
+    """By row. The id may be empty."""
+    table, students = listed.table, {}
+    # Where there is no id, a row's number still tells namesakes apart.
+    numbers = [index for index, title in enumerate(table.header) if vocabulary.ROW_NUMBER.equals(title)]
+    for n, record in listed.records.items():
+        known_as = (*record.ids, *record.emails, *(table.rows[n][index] for index in numbers), "")
+        students[n] = Student(record.name, known_as[0])
 
-    def find(*known: str) -> list[int]:
-        return [keys.index(key) for key in map(titles.key, known) if key in keys]
+    # Max and Min are names too. In a list of names alone, only their place can tell.
+    has_ids, rows = any(student.id for student in students.values()), list(students)
+    places = {"max": rows if has_ids else rows[:1], "min": rows if has_ids else rows[-2:]}
+    return {
+        n: student
+        for n, student in students.items()
+        if all(student) or n not in places.get(fold(student.name or student.id or table.rows[n][0]), ())
+    }
 
-    first, last, full = find(*FIRST_NAME)[:1], find(*LAST_NAME)[:1], find(*FULL_NAME)[:1]
-    # "Name" may be either half, beside "Surname" or "First name".
-    names = [*(first or full), *(last or (full if first else []))]
-    if len(names) == 2 and full and full[0] in names:
-        whole, part = table.column(full[0]), table.column((first or last)[0])
-        names = full if all(some in cell for some, cell in zip(part, whole, strict=True)) else names
-    others = [
-        index
-        for index, title in enumerate(table.header)
-        if titles.IDENTIFIER.search(words := titles.words(title))
-        and not (re.search("name|mail|phone|mobile|downloaded", words) or titles.COURSEWORK.search(words))
-        and index not in names
-        and titles.plain(title) == title
-        and len(set(table.column(index))) > 0.9 * len(table.rows) - 3
-    ]
-    found = names, [*find(*IDS), *others, *find(*CONTACTS)]
-    if not any(found) and table.rows:
-        # In another language, the first column is still the one that tells students apart.
-        cells = table.column(0)
-        if len(set(cells)) > 0.9 * len(cells) and (
-            read_marks(cells)[0] == "text" or all(cell.isdigit() and len(cell) > 4 for cell in cells)
-        ):
-            return [], [0]
-    return found
+
+def _maxima(others: Sequence[list[str]]) -> list[str] | None:
+    """Of the rows that are not students, the one that says what each mark is out of."""
+    for row in reversed(others):
+        if any(vocabulary.POINTS_POSSIBLE.equals(cell) or fold(cell) == "max" for cell in row):
+            return row
+    return None
 
 
 def _columns(table: Table, body: Sequence[list[str]], maxima: list[str], identity: set[int]) -> list[Column]:

@@ -25,15 +25,16 @@ EMAIL = Cue("email*, e mail*, mail, courriel, correo, e post*, почт*, メー
 NAME = Cue("""
     name, names, fullname, nom, nombre, nome, naam, namn, navn, nimi, nume, jméno, nama, isim, fio, imię
     nazwisko, ad soyad, adınız*, имя, фио, 氏名, 名前, 姓名, 名字, 이름, 성명, heißt du, appelles, llamas
+    studentname
 """)
 FIRST_NAME = Cue("""
     first name*, firstname, given name*, forename*, fname, vorname*, prénom*, primer nombre, primeiro nome
-    voornaam, förnamn, fornavn, etunimi, imię
+    voornaam, förnamn, fornavn, etunimi, imię, givenname
 """)
 LAST_NAME = Cue("""
     last name*, lastname, family name*, surname*, lname, nachname, familienname, nom de famille, apellido*
     sobrenome, apelido, cognome, achternaam, efternamn, efternavn, etternavn, sukunimi, nazwisko, soyad*
-    фамилия
+    фамилия, familyname
 """)
 FULL_NAME = Cue("""
     full name, first and last, first last, last first, vor und, nom et prénom, prénom et nom, nom prénom
@@ -50,10 +51,14 @@ ID = Cue("""
     numéro étudiant, numéro d'étudiant, n étudiant, identifiant, número de estudiante, número de aluno
     código, carné, legajo, dni, ra, usuario, studentnummer, indeksu, albumu, öğrenci n*, nim, номер студ*
     зачетн*, 学籍番号, 学生番号, 学号, 學號, 학번, matr nr, número de cuenta, nia, nusp, niu
-    opiskelijanumero
+    opiskelijanumero, uin, guid, idnumber, studentnumber, studentno, student nr, student num, candidate no
+    candidate nr, candidate code, reg number, registration code, index number, index no
 """)
 PERSON = Cue("""
     student, students, participant, who are you, respondent, person, member, étudiant, élève, alumno, aluno
+""")
+ROW_NUMBER = Cue("""
+    no, nr, num, number, index, row, unnamed 0, serial number, serial no, seat number, seat no
 """)
 OTHER_ACCOUNT = Cue("""
     github, git hub, gitlab, discord, slack, instagram, linkedin, twitter, telegram, whatsapp, wechat
@@ -106,6 +111,24 @@ GPA = Cue("""
     índice acadêmico, índice académico, snitt*, keskiarvo, studijní průměr
 """)
 GRADE = Cue("grade, grades, mark, marks, note, nota, voto, cijfer")
+
+# Rows that are not students
+
+TEST_STUDENT = Cue("test student, student test")
+POINTS_POSSIBLE = Cue("""
+    points possible, possible points, out of, max points, max mark, max marks, max score, maximum points
+    maximum mark, maximum marks, maximum score, mögliche punkte, points possibles, puntos posibles
+    pontos possíveis, punti possibili, mogelijke punten
+""")
+SUMMARY = Cue("""
+    total, totals, grand total, class total, class totals, overall total, overall totals, average, avg
+    class average, overall average, class mean, overall mean, class median, overall median, minimum, maximum
+    std dev, stdev, stddev, std deviation, standard dev, standard deviation, highest, highest mark
+    highest marks, highest score, highest scores, lowest, lowest mark, lowest marks, lowest score
+    lowest scores, weighting, weights, due date, durchschnitt, mittelwert, gesamt, moyenne, promedio
+    gemiddelde, totaal, totale, medelvärde, średnia, среднее, итого, 平均, 合計, 合计, 평균, 합계
+""")
+SUMMARY_OR_NAME = Cue("sum, mean, median, count, points, date, weight, due, média")
 
 # Teammates
 
