@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from formbot.model.errors import Finding, FormbotError
-from formbot.risk.assessment import Assessment, Request, assess
+from formbot.risk.assessment import assess
 from formbot.risk.columns import match
 from formbot.risk.gradebook import Gradebook, read_gradebook
+from formbot.risk.results import Assessment, RiskOptions
+from formbot.tabs.early_warning import EARLY_WARNING, early_warning_page
 from formbot.tabs.listing import OWNERS
-from formbot.tabs.risk_model import WARNING, risk_pages
+from formbot.tabs.risk_model import risk_model_page
 from formbot.workbook.base import Snapshot, Tab, Workbook, is_students_copy
 from formbot.workbook.files import read_file
 from formbot.workbook.google.address import google_id
@@ -20,7 +22,7 @@ from formbot.workbook.page import Page
 def warn(
     source: str,
     train: str,
-    request: Request,
+    options: RiskOptions,
     *,
     tab: str | None = None,
     train_tab: str | None = None,
@@ -47,10 +49,11 @@ def warn(
         theirs = (not Path(train).is_file() and _titled(everything, train)) or _narrowed(
             _read(train, credentials, everything), train_tab, train, "--train-tab"
         )
-        past_tab, past = _last_year(_without(theirs, ours if tab else ()), request.outcome, train)
-        assessment = assess(past, _this_year(_without(ours, [past_tab]), past, source), request)
+        past_tab, past = _last_year(_without(theirs, ours if tab else ()), options.outcome, train)
+        assessment = assess(past, _this_year(_without(ours, [past_tab]), past, source), options)
         _check_private(workbook, seen)  # last, so that sharing has the least time to change before the write
-        return risk_pages(assessment, seen), assessment
+        pages = [early_warning_page(assessment, seen.marked(EARLY_WARNING)), risk_model_page(assessment)]
+        return pages, assessment
 
     return commit(workbook, OWNERS, plan, dry_run=dry_run), workbook.link
 
@@ -77,7 +80,7 @@ def _check_private(workbook: Workbook, seen: Snapshot) -> None:
             f"Run `formbot doctor`, {instead}",
         )
     if sharing.open_to:
-        earlier = seen.marked(WARNING)
+        earlier = seen.marked(EARLY_WARNING)
         raise FormbotError(
             f"Nothing was written: risk is sensitive, and this spreadsheet is open to {sharing.open_to}."
             + (f' They can already read the earlier list in "{earlier.title}".' if earlier else ""),

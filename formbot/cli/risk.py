@@ -12,7 +12,7 @@ from formbot.cli.output import print_json, progress, say
 from formbot.model.words import listed
 
 if TYPE_CHECKING:
-    from formbot.risk.assessment import Assessment
+    from formbot.risk.results import Assessment
 
 
 class Method(StrEnum):
@@ -62,9 +62,9 @@ def risk(
     Example: formbot risk this-year.csv --train last-year.csv --outcome "Final Score" --pass-mark 50
     """
     from formbot.early_warning import warn
-    from formbot.risk.assessment import Request
+    from formbot.risk.results import RiskOptions
 
-    request = Request(
+    chosen = RiskOptions(
         outcome=outcome,
         fail=[value.strip() for value in fail.split(",") if value.strip()],
         pass_mark=pass_mark,
@@ -80,7 +80,7 @@ def risk(
         assessment, link = warn(
             source,
             train,
-            request,
+            chosen,
             tab=tab,
             train_tab=train_tab,
             out=out,
@@ -97,13 +97,13 @@ def risk(
 
 
 def _account(assessment: "Assessment") -> list[str]:
-    from formbot.tabs.risk_model import learnt_from, plain_words
+    from formbot.risk.sentences import learnt_from, plain_words
 
     return [
         *plain_words(assessment),
         "",
         learnt_from(assessment),
-        f"Used: {listed([influence.feature.name for influence in assessment.influences])}.",
+        f"Used: {listed([influence.name for influence in assessment.influences])}.",
         "Left out:",
         *(f"  {listed(titles, 4)}: {reason}" for reason, titles in assessment.left_out.items()),
         *(f"Note: {caution}" for caution in assessment.cautions),
@@ -111,20 +111,20 @@ def _account(assessment: "Assessment") -> list[str]:
 
 
 def _figures(assessment: "Assessment") -> dict[str, object]:
-    trained, cost = assessment.trained, assessment.cost
-    figures = {"auc": trained.trial.auc, "log_loss": trained.trial.log_loss}
-    figures |= {"recall": cost.recall, "precision": cost.precision, "error": cost.error}
+    validation, rates = assessment.validation, assessment.rates
+    figures = {"auc": validation.auc, "log_loss": validation.log_loss}
+    figures |= {"recall": rates.recall, "precision": rates.precision, "error": rates.error}
     return {
         "students": len(assessment.forecasts),
         "flagged": assessment.flagged,
         "threshold": assessment.threshold,
         "past_students": len(assessment.failed),
         "past_failures": int(assessment.failed.sum()),
-        "method": assessment.request.method,
-        "model": trained.recipe.shape,
-        "strength": trained.recipe.strength,
+        "method": assessment.options.method,
+        "model": validation.polynomial,
+        "strength": validation.strength,
         **{name: None if isnan(figure.value) else figure._asdict() for name, figure in figures.items()},
-        "used": [influence.feature.name for influence in assessment.influences],
+        "used": [influence.name for influence in assessment.influences],
         "left_out": {title: why for why, titles in assessment.left_out.items() for title in titles},
         "cautions": assessment.cautions,
     }

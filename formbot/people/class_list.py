@@ -91,7 +91,7 @@ def _use_in_list(column: Column, use: Use) -> Use:
 
 def _by_looks(columns: Sequence[Column]) -> dict[Column, Use]:
     """For a language that formbot does not know: the columns in which students differ."""
-    uses = {}
+    uses: dict[Column, Use] = {}
     for column in columns:
         if column.share(re.compile(r"\d").search) < 0.5:
             if len(column.answers) > min(20, len(column.cells) / 2):

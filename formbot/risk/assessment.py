@@ -2,22 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
 import numpy as np
+from sklearn import config_context
 
 from formbot.model.arrays import Bools, Floats
-from formbot.model.errors import FormbotError, UsageError
+from formbot.model.errors import FormbotError
 from formbot.model.words import counted, listed
 from formbot.risk import guards
 from formbot.risk.cells import is_blank
 from formbot.risk.columns import Feature, choose_columns, no_such_column
-from formbot.risk.figures import Cost, cost_of
-from formbot.risk.gradebook import Column, Gradebook, Student
+from formbot.risk.figures import auc, flag_rates, log_loss
+from formbot.risk.gradebook import Gradebook, GradebookColumn
 from formbot.risk.outcome import read_outcome
-from formbot.risk.reasons import Influence, explain
-from formbot.risk.training import Trained, as_in_paper, cross_validated
+from formbot.risk.reasons import explain
+from formbot.risk.results import Assessment, Forecast, RiskOptions, Validation
+from formbot.risk.training import TrainedModel, as_in_paper, cross_validated
 
 FEWEST_STUDENTS = 40
 FEWEST_OF_EACH = 10  # who failed, and who passed
@@ -26,65 +26,13 @@ LEAST_SURE_AUC = 0.55  # above 0.5, as cross-validated figures vary more than th
 USUAL_RECALL = 0.9
 
 
-@dataclass(frozen=True)
-class Request:
-    outcome: str
-    fail: Sequence[str] = ()
-    pass_mark: float | None = None
-    features: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    method: Literal["default", "paper"] = "default"
-    recall: float | None = None
-    capacity: int | None = None
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if self.recall is not None:
-            if not 0 < self.recall <= 1:
-                raise UsageError(f"--recall {self.recall:g} is not a share.", "For 90%, write --recall 0.9.")
-            if self.capacity is not None:
-                raise UsageError("--recall and --capacity both decide how many are flagged.", "Give one.")
-            if self.method == "paper":
-                raise UsageError("--method paper flags at a risk of 0.4.", "Leave out --recall.")
-
-    @property
-    def aim(self) -> float:
-        return self.recall or USUAL_RECALL
-
-
-class Forecast(NamedTuple):
-    student: Student
-    risk: float
-    flagged: bool
-    why: str
-
-
-@dataclass(frozen=True)
-class Assessment:
-    request: Request
-    forecasts: list[Forecast]  # highest risk first
-    threshold: float
-    cost: Cost  # of flagging this way, among last year's unseen students
-    trained: Trained
-    past_title: str
-    failed: Bools  # last year
-    failing: str  # what counted as failing
-    influences: list[Influence]
-    left_out: dict[str, list[str]]  # titles, by reason
-    cautions: list[str]  # they name no student
-
-    @property
-    def flagged(self) -> int:
-        return sum(forecast.flagged for forecast in self.forecasts)
-
-
-def assess(past: Gradebook, now: Gradebook, request: Request) -> Assessment:
-    outcome = read_outcome(_outcome_column(past, request.outcome), request.fail, request.pass_mark)
+def assess(past: Gradebook, now: Gradebook, options: RiskOptions) -> Assessment:
+    outcome = read_outcome(_outcome_column(past, options.outcome), options.fail, options.pass_mark)
     settled = [row for row, verdict in enumerate(outcome.failed) if verdict is not None]
     failed = np.array([outcome.failed[row] for row in settled], bool)
     _check_enough(failed, outcome.column)
     features, left_out = choose_columns(
-        past.of(settled), now, outcome.column.of(settled), failed, request.features, request.ignore
+        past.of(settled), now, outcome.column.of(settled), failed, options.features, options.ignore
     )
     if not features:
         raise _nothing_to_use(left_out)
@@ -92,33 +40,33 @@ def assess(past: Gradebook, now: Gradebook, request: Request) -> Assessment:
     before, after = zip(*(feature.matrices() for feature in features), strict=True)
     marks = np.hstack(before)
     order = np.lexsort((*marks.T, failed))  # so that the order of the rows changes nothing
-    trained = _train(marks[order], failed[order], request)
+    trained = _train(marks[order], failed[order], options)
 
     # Rounded, so that students with the same marks tie exactly.
     risk = trained.model.risk(np.hstack(after)).round(9)
     ranked = sorted(range(len(risk)), key=lambda row: (-risk[row], now.students[row]))
-    threshold, trial = trained.threshold, trained.trial
-    flagged, tried = risk >= threshold - 1e-9, trial.flagged
-    if request.capacity is not None:
-        flagged = np.isin(np.arange(len(risk)), ranked[: request.capacity])
+    threshold, held_out = trained.threshold, trained.held_out
+    flagged, tried = risk >= threshold - 1e-9, held_out.flagged
+    if options.capacity is not None:
+        flagged = np.isin(np.arange(len(risk)), ranked[: options.capacity])
         threshold = float(risk[flagged].min())
-        places = np.argsort(np.argsort(-trial.risk, kind="stable"), kind="stable")
-        tried = places < max(1, round(flagged.mean() * len(trial.failed)))
+        places = np.argsort(np.argsort(-held_out.risk, kind="stable"), kind="stable")
+        tried = places < max(1, round(flagged.mean() * len(held_out.failed)))
 
     whys, influences = explain(trained.model, features, failed, flagged)
     cautions = [*_about_students(past, now, len(settled)), *_about_marks(features)]
     if tied := int((risk[~flagged] == threshold).sum()):
         cautions.append(f"The list ends in a tie: {tied} not flagged have the same risk as the last who is.")
-    if (failures := int(trial.failed.sum())) < 30:
+    if (failures := int(held_out.failed.sum())) < 30:
         cautions.append(f"Only {failures} of those tested had failed, so the figures are rough.")
     return Assessment(
-        request=request,
+        options=options,
         forecasts=[
-            Forecast(now.students[row], float(risk[row]), bool(flagged[row]), whys[row]) for row in ranked
+            Forecast(*now.students[row], float(risk[row]), bool(flagged[row]), whys[row]) for row in ranked
         ],
         threshold=threshold,
-        cost=cost_of(tried, trial.failed),
-        trained=trained,
+        rates=flag_rates(tried, held_out.failed),
+        validation=_validation(trained),
         past_title=past.title,
         failed=failed,
         failing=f"{outcome.column.title} was {outcome.rule}",
@@ -128,7 +76,7 @@ def assess(past: Gradebook, now: Gradebook, request: Request) -> Assessment:
     )
 
 
-def _outcome_column(past: Gradebook, title: str) -> Column:
+def _outcome_column(past: Gradebook, title: str) -> GradebookColumn:
     found = past.named(title)
     if not found:
         raise FormbotError([no_such_column("--outcome", title, past)])
@@ -138,7 +86,7 @@ def _outcome_column(past: Gradebook, title: str) -> Column:
     return found[0]
 
 
-def _check_enough(failed: Bools, outcome: Column) -> None:
+def _check_enough(failed: Bools, outcome: GradebookColumn) -> None:
     failures, passes = int(failed.sum()), int((~failed).sum())
     if len(failed) >= FEWEST_STUDENTS and min(failures, passes) >= FEWEST_OF_EACH:
         return
@@ -162,12 +110,14 @@ def _nothing_to_use(left_out: dict[str, list[str]]) -> FormbotError:
     )
 
 
-def _train(marks: Floats, failed: Bools, request: Request) -> Trained:
-    rng = np.random.default_rng(request.seed)
-    if request.method == "paper":
-        trained = as_in_paper(marks, failed, rng)
-    else:
-        trained = cross_validated(marks, failed, request.aim, rng)
+def _train(marks: Floats, failed: Bools, options: RiskOptions) -> TrainedModel:
+    rng = np.random.default_rng(options.seed)
+    # Checking the same arguments for each of a thousand small fits would take longer than the fits.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        if options.method == "paper":
+            trained = as_in_paper(marks, failed, rng)
+        else:
+            trained = cross_validated(marks, failed, options.recall or USUAL_RECALL, rng)
     ranking = trained.ranking
     if ranking.value < LEAST_AUC or ranking.low < LEAST_SURE_AUC:
         raise FormbotError(
@@ -176,6 +126,21 @@ def _train(marks: Floats, failed: Bools, request: Request) -> Trained:
             "No list was made. Run again when more marks are in, or put several years in one gradebook.",
         )
     return trained
+
+
+def _validation(trained: TrainedModel) -> Validation:
+    risk, failed = trained.held_out.risk, trained.held_out.failed
+    return Validation(
+        polynomial=trained.model.polynomial,
+        strength=trained.model.strength,
+        losses=trained.losses,
+        failed=failed,
+        auc=auc(risk, failed),
+        log_loss=log_loss(risk, failed),
+        log_loss_without_marks=log_loss(np.full_like(risk, failed.mean()), failed).value,
+        rates_by_threshold={step / 10: flag_rates(risk >= step / 10, failed) for step in range(1, 10)},
+        curve=trained.curve,
+    )
 
 
 def _about_students(past: Gradebook, now: Gradebook, settled: int) -> Iterator[str]:

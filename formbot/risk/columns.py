@@ -10,7 +10,7 @@ import numpy as np
 from formbot.model.arrays import Bools, Floats
 from formbot.model.errors import Finding, FormbotError, mistake
 from formbot.risk import guards, titles
-from formbot.risk.gradebook import Column, Gradebook
+from formbot.risk.gradebook import Gradebook, GradebookColumn
 
 MOST_CATEGORIES = 12
 
@@ -19,8 +19,8 @@ MOST_CATEGORIES = 12
 class Feature:
     """A column that both years have. Last year's marks are on this year's scale."""
 
-    past: Column
-    now: Column
+    past: GradebookColumn
+    now: GradebookColumn
     name: str
     converted_from: float | None = None  # last year's maximum, if it differed
 
@@ -36,7 +36,7 @@ class Feature:
 def choose_columns(
     past: Gradebook,
     now: Gradebook,
-    outcome: Column,
+    outcome: GradebookColumn,
     failed: Bools,
     wanted: Sequence[str] = (),
     ignored: Sequence[str] = (),
@@ -52,7 +52,7 @@ def choose_columns(
     totals |= {place for place, partner in partners.items() if partner.place in current}
     names = Counter(titles.plain(column.title) for column in now.columns if not column.repeat)
 
-    def objection(column: Column) -> tuple[str, bool]:
+    def objection(column: GradebookColumn) -> tuple[str, bool]:
         """Why not to use a column, and whether naming it in --features overrules that."""
         partner = partners.get(column.place)
         if column.place == outcome.place:
@@ -106,11 +106,13 @@ def choose_columns(
     return features, dict(left_out)
 
 
-def match(past: Gradebook, now: Gradebook) -> dict[str, Column]:
+def match(past: Gradebook, now: Gradebook) -> dict[str, GradebookColumn]:
     """This year's column for each of last year's places. Titles that repeat are paired in order."""
-    partners: dict[str, Column] = {}
+    partners: dict[str, GradebookColumn] = {}
 
-    def grouped(columns: list[Column], taken: set[str], by: Callable[[str], str]) -> dict[str, list[Column]]:
+    def grouped(
+        columns: list[GradebookColumn], taken: set[str], by: Callable[[str], str]
+    ) -> dict[str, list[GradebookColumn]]:
         groups = defaultdict(list)
         for column in columns:
             if column.place not in taken and (by is str.casefold or not column.repeat):
@@ -130,7 +132,7 @@ def _resolve(
     typed: Sequence[str],
     past: Gradebook,
     now: Gradebook,
-    partners: dict[str, Column],
+    partners: dict[str, GradebookColumn],
     problems: list[Finding],
 ) -> set[str]:
     """Last year's places for the columns that an option lists, by either year's title."""
@@ -161,7 +163,7 @@ def no_such_column(option: str, title: str, book: Gradebook) -> Finding:
     return mistake(book.title, f'{option} names "{title}", which is not a column here.', remedy)
 
 
-def _unusable(past: Column, now: Column) -> str:
+def _unusable(past: GradebookColumn, now: GradebookColumn) -> str:
     if not past.filled.any():
         return "Not filled in last year."
     if past.written_as == now.written_as == "text":
@@ -176,17 +178,17 @@ def _unusable(past: Column, now: Column) -> str:
     return "The same for everyone last year, so there is nothing to learn." if len(distinct) < 2 else ""
 
 
-def _on_one_scale(past: Column, now: Column, name: str) -> Feature:
+def _on_one_scale(past: GradebookColumn, now: GradebookColumn, name: str) -> Feature:
     if past.out_of and now.out_of and past.out_of != now.out_of and past.written_as == "numbers":
         return Feature(replace(past, values=past.values * now.out_of / past.out_of), now, name, past.out_of)
     return Feature(past, now, name)
 
 
-def _marks(column: Column) -> Floats:
+def _marks(column: GradebookColumn) -> Floats:
     """An excused student is given the class's middle mark, so that the excuse counts for nothing."""
     known = column.values[~np.isnan(column.values)]
     return np.where(column.excused, np.median(known) if len(known) else np.nan, column.values)[:, None]
 
 
-def _categories(column: Column) -> np.ndarray:
+def _categories(column: GradebookColumn) -> np.ndarray:
     return np.where(column.filled, np.array([cell.casefold() for cell in column.cells], object), "")

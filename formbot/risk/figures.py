@@ -4,68 +4,47 @@ Predictions have a row per repeat of the cross-validation. Repeats steady a figu
 students, so they do not narrow its interval.
 """
 
-from dataclasses import dataclass
 from math import nan, sqrt
-from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import percentileofscore, sem
 
 from formbot.model.arrays import Bools, Floats
-from formbot.risk.model import log_losses
+from formbot.risk.results import Estimate, FlagRates
 
 Z = 1.96
 
 
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class Cost:
-    """What came of flagging some students."""
-
-    flagged: Estimate
-    recall: Estimate
-    precision: Estimate
-    error: Estimate
-
-    @property
-    def f1(self) -> float:
-        precision, recall = self.precision.value, self.recall.value
-        return 2 * precision * recall / (precision + recall) if recall else 0.0
-
-
-def cost_of(flagged: Bools, failed: Bools) -> Cost:
+def flag_rates(flagged: Bools, failed: Bools) -> FlagRates:
     chosen = flagged.mean(axis=0)
     raised, found, failures = float(chosen.sum()), float(chosen[failed].sum()), int(failed.sum())
-    return Cost(
-        flagged=_share(raised, len(failed)),
+    return FlagRates(
         recall=_share(found, failures),
         precision=_share(found, raised),
         error=_share(max(0.0, raised + failures - 2 * found), len(failed)),
+        f1=2 * found / (raised + failures),
     )
 
 
 def auc(risk: Floats, failed: Bools) -> Estimate:
     """How often a student who failed was ranked above one who passed, with DeLong's interval."""
-    above = np.mean([_standing(row[failed], row[~failed]) for row in risk], axis=0)
-    below = np.mean([_standing(row[~failed], row[failed]) for row in risk], axis=0)
-    value, margin = float(above.mean()), Z * sqrt(above.var() / len(above) + below.var() / len(below))
+    above, below = (
+        np.mean([percentileofscore(row[~group], row[group], "mean") for row in risk], axis=0) / 100
+        for group in (failed, ~failed)
+    )
+    value, margin = float(above.mean()), Z * float(np.hypot(sem(above, ddof=0), sem(below, ddof=0)))
     return Estimate(value, max(0.0, value - margin), min(1.0, value + margin))
+
+
+def log_losses(risk: Floats, failed: Bools) -> Floats:
+    """Each student's, which scikit-learn's average would not give."""
+    return -np.log(np.maximum(np.where(failed, risk, 1 - risk), 1e-15))
 
 
 def log_loss(risk: Floats, failed: Bools) -> Estimate:
     losses = log_losses(risk, failed).mean(axis=0)
-    value, margin = float(losses.mean()), Z * sqrt(losses.var() / len(losses))
+    value, margin = float(losses.mean()), Z * float(sem(losses, ddof=0))
     return Estimate(value, max(0.0, value - margin), value + margin)
-
-
-def _standing(values: Floats, among: Floats) -> Floats:
-    """The share of `among` that is below each value; a tie counts half."""
-    ordered = np.sort(among)
-    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / (2 * len(among))
 
 
 def _share(part: float, whole: float) -> Estimate:

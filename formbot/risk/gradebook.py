@@ -22,13 +22,13 @@ from formbot.workbook.base import Tab
 GRADESCOPE = re.compile(r"(.+) (max points|submission time|lateness h m s)")
 
 
-class Student(NamedTuple):
+class NameAndId(NamedTuple):
     name: str
     id: str
 
 
 @dataclass(frozen=True)
-class Column:
+class GradebookColumn:
     title: str
     place: str
     cells: list[str]
@@ -48,7 +48,7 @@ class Column:
             return ~np.isnan(self.values) | self.excused
         return np.array([not is_blank(cell) for cell in self.cells], bool)
 
-    def of(self, rows: Sequence[int]) -> "Column":
+    def of(self, rows: Sequence[int]) -> "GradebookColumn":
         cells = [self.cells[row] for row in rows]
         return replace(self, cells=cells, values=self.values[list(rows)], excused=self.excused[list(rows)])
 
@@ -56,13 +56,13 @@ class Column:
 @dataclass(frozen=True)
 class Gradebook:
     title: str
-    students: list[Student]
-    columns: list[Column]
+    students: list[NameAndId]
+    columns: list[GradebookColumn]
 
     def of(self, rows: Sequence[int]) -> "Gradebook":
         return Gradebook(self.title, [self.students[row] for row in rows], [c.of(rows) for c in self.columns])
 
-    def named(self, title: str) -> list[Column]:
+    def named(self, title: str) -> list[GradebookColumn]:
         """The columns that `title` means: as it is written if there is one, or else more loosely."""
         for simplify in titles.FORMS:
             wanted = simplify(title.strip())
@@ -74,14 +74,14 @@ class Gradebook:
 def read_gradebook(tab: Tab) -> Gradebook:
     listed = read_class_list(tab)
     table, people = listed.table, _students(listed)
-    rows: dict[tuple[str, ...] | int, tuple[Student, list[str]]] = {}
+    rows: dict[tuple[str, ...] | int, tuple[NameAndId, list[str]]] = {}
     for n, (name, id) in people.items():
         row = table.rows[n]
         marks = [cell for cell in row if cell[:1].isdigit()]
         if name or id or row[0] or marks:  # any other row is a remark, such as Canvas's "Manual Posting"
             # A student who is listed once for each section is still one student.
             key = (name, id, *marks) if id else n
-            rows[key] = Student(name, id or name or f"Row {table.lines[n] + 1}"), row
+            rows[key] = NameAndId(name, id or name or f"Row {table.lines[n] + 1}"), row
     if not rows:
         raise FormbotError("There are no students here.", "Export the gradebook again.", tab.title)
     if len(rows) > MAX_STUDENTS:
@@ -97,14 +97,14 @@ def read_gradebook(tab: Tab) -> Gradebook:
     return Gradebook(tab.title, list(students), _columns(table, body, maxima, listed.identity))
 
 
-def _students(listed: ClassList) -> dict[int, Student]:
+def _students(listed: ClassList) -> dict[int, NameAndId]:
     """By row. The id may be empty."""
     table, students = listed.table, {}
     # Where there is no id, a row's number still tells namesakes apart.
     numbers = [index for index, title in enumerate(table.header) if vocabulary.ROW_NUMBER.equals(title)]
     for n, record in listed.records.items():
         known_as = (*record.ids, *record.emails, *(table.rows[n][index] for index in numbers), "")
-        students[n] = Student(record.name, known_as[0])
+        students[n] = NameAndId(record.name, known_as[0])
 
     # Max and Min are names too. In a list of names alone, only their place can tell.
     has_ids, rows = any(student.id for student in students.values()), list(students)
@@ -124,7 +124,9 @@ def _maxima(others: Sequence[list[str]]) -> list[str] | None:
     return None
 
 
-def _columns(table: Table, body: Sequence[list[str]], maxima: list[str], identity: set[int]) -> list[Column]:
+def _columns(
+    table: Table, body: Sequence[list[str]], maxima: list[str], identity: set[int]
+) -> list[GradebookColumn]:
     cells = [list(column) for column in zip(*body, strict=True)]
     folded = [fold(title) for title in table.header]
     places = {title: index for index, title in enumerate(folded)}
@@ -141,7 +143,7 @@ def _columns(table: Table, body: Sequence[list[str]], maxima: list[str], identit
         activity = bool(moodle) and ": " in title
         better = titles.MOODLE_FORMS[: titles.MOODLE_FORMS.index(fold(moodle[1]))] if moodle else ()
         excusing = {cell for cell in set(cells[index]) if fold(cell) in excuses}
-        column = Column(
+        column = GradebookColumn(
             title,
             table.place(None, index),
             cells[index],
@@ -159,9 +161,11 @@ def _columns(table: Table, body: Sequence[list[str]], maxima: list[str], identit
     return columns
 
 
-def _lateness(marks: Column, place: str, cells: list[str]) -> Column:
+def _lateness(marks: GradebookColumn, place: str, cells: list[str]) -> GradebookColumn:
     # Gradescope calls work that never came in 00:00:00 late.
     values = np.where(np.isnan(marks.values), np.nan, [days(cell) for cell in cells])
     shown = ["" if np.isnan(value) else f"{value:.1f}" for value in values]
     title = f"{marks.title} days late"
-    return Column(title, place, shown, "numbers", values, marks.excused, assignment=True, lateness=True)
+    return GradebookColumn(
+        title, place, shown, "numbers", values, marks.excused, assignment=True, lateness=True
+    )

@@ -3,21 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from math import exp, lgamma
 
 import numpy as np
+from scipy.stats import fisher_exact
+from sklearn.metrics import roc_auc_score
 
 from formbot.model.arrays import Bools, Floats
 from formbot.model.words import fold
 from formbot.risk import titles
-from formbot.risk.figures import auc
-from formbot.risk.gradebook import Column
+from formbot.risk.gradebook import GradebookColumn
 from formbot.risk.outcome import LEFT
+from formbot.text import vocabulary
 
 GIVES_AWAY = "A leak, which gives the outcome away"
 
 
-def identifier(column: Column) -> str:
+def identifier(column: GradebookColumn) -> str:
     if column.assignment:
         return ""
     known = column.values[~np.isnan(column.values)]
@@ -36,13 +37,14 @@ def identifier(column: Column) -> str:
     )
 
 
-def sensitive(column: Column) -> str:
+def sensitive(column: GradebookColumn) -> str:
     words = titles.words(column.title)
     if column.assignment:
         return ""
     # "Essay 2: Race and gender" is a mark; "Deprivation score" and "Exam accommodation" are not.
     marked = titles.WORK.search(words) and len(np.unique(column.values[column.filled])) > 3
-    if titles.ALLOWANCE.search(words) or (titles.SENSITIVE.search(words) and not marked):
+    personal = vocabulary.SENSITIVE.within(words) or titles.SENSITIVE.search(words)
+    if titles.ALLOWANCE.search(words) or (personal and not marked):
         return "Sensitive personal data."
     if titles.GROUPING.fullmatch(words):
         return "A label, which means something else each year."
@@ -51,7 +53,7 @@ def sensitive(column: Column) -> str:
     return ""
 
 
-def _titled_total(column: Column) -> bool:
+def _titled_total(column: GradebookColumn) -> bool:
     words = titles.words(titles.plain(column.title))
     if column.assignment or (titles.EARLIER.search(words) and not column.computed):
         return False
@@ -61,13 +63,13 @@ def _titled_total(column: Column) -> bool:
     return bool(column.computed or running or titles.LMS_TOTAL.search(words))
 
 
-def totals(columns: Sequence[Column]) -> set[str]:
+def totals(columns: Sequence[GradebookColumn]) -> set[str]:
     """The places of running totals."""
     titled = {column.place for column in columns if _titled_total(column)}
     return titled | _sums([column for column in columns if column.place not in titled and not column.repeat])
 
 
-def _sums(columns: Sequence[Column]) -> set[str]:
+def _sums(columns: Sequence[GradebookColumn]) -> set[str]:
     """The places of columns that are a weighted sum of others, whatever they are called."""
     numeric = [column for column in columns if column.written_as == "numbers" and not column.lateness]
     found: set[str] = set()
@@ -106,7 +108,7 @@ def _summed(marks: Floats, slack: float) -> Bools:
     return summed
 
 
-def leak(column: Column, outcome: Column, failed: Bools) -> str:
+def leak(column: GradebookColumn, outcome: GradebookColumn, failed: Bools) -> str:
     """Whether last year's cells were written because of the outcome, rather than before it."""
     words, filled = titles.words(titles.plain(column.title)), column.filled
     coursework = column.assignment or titles.COURSEWORK.search(words)
@@ -131,19 +133,19 @@ def leak(column: Column, outcome: Column, failed: Bools) -> str:
     return ""
 
 
-def too_good(column: Column, outcome: Column, failed: Bools) -> str:
+def too_good(column: GradebookColumn, outcome: GradebookColumn, failed: Bools) -> str:
     known = ~np.isnan(column.values)
     if min(failed[known].sum(), (~failed[known]).sum()) < 5:
         return ""
     both = known & ~np.isnan(outcome.values)
     pair = np.array([column.values[both], outcome.values[both]])
     copied = both.sum() > 20 and np.ptp(pair, axis=1).all() and abs(np.corrcoef(pair)[0, 1]) > 0.985
-    if copied or abs(auc(column.values[known][None], failed[known]).value - 0.5) > 0.485:
+    if copied or abs(roc_auc_score(failed[known], column.values[known]) - 0.5) > 0.485:
         return f"{GIVES_AWAY}: alone, it told last year's results almost perfectly, as no early mark does."
     return ""
 
 
-def _groups(column: Column) -> list[Bools]:
+def _groups(column: GradebookColumn) -> list[Bools]:
     """Who has each of the commonest entries."""
     cells = np.array([cell.casefold() for cell in column.cells], object)
     return [cells == entry for entry, _ in Counter(sorted(cells[column.filled])).most_common(8)]
@@ -153,7 +155,7 @@ def _same(these: Bools, those: Bools) -> bool:
     return bool((these ^ those).sum() <= 0.06 * min(those.sum(), (~those).sum()))
 
 
-def unfinished(past: Column, now: Column) -> str:
+def unfinished(past: GradebookColumn, now: GradebookColumn) -> str:
     """Whether this year's column is still being filled in. Some gradebooks hold zeros until then."""
     had, have = past.filled, now.filled
     what = "an entry"
@@ -167,7 +169,7 @@ def unfinished(past: Column, now: Column) -> str:
     return ""
 
 
-def rescaled(past: Column, now: Column) -> str:
+def rescaled(past: GradebookColumn, now: GradebookColumn) -> str:
     """Whether much of one year lies above the other's best, which a harder test does not explain."""
     if past.written_as != now.written_as:
         return f"holds {now.written_as} this year and held {past.written_as} last year"
@@ -190,12 +192,5 @@ def _top(marks: Floats) -> float:
 
 def differ(more: Bools, fewer: Bools) -> bool:
     """Whether the first share exceeds the second by more than chance would (one time in 1,000)."""
-    total, hits = len(more) + len(fewer), int(more.sum() + fewer.sum())
-    # Fisher's exact test, since a class can be very small.
-    tail = range(int(more.sum()), min(hits, len(more)) + 1)
-    ways = (_log_comb(hits, n) + _log_comb(total - hits, len(more) - n) for n in tail)
-    return sum(exp(way - _log_comb(total, len(more))) for way in ways) < 1e-3
-
-
-def _log_comb(n: int, k: int) -> float:
-    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+    counts = [[group.sum(), (~group).sum()] for group in (more, fewer)]
+    return bool(fisher_exact(counts, alternative="greater").pvalue < 1e-3)

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from formbot.model.arrays import Bools, Floats, Indices
 
-STRENGTHS = (0.0, *(0.01 * 2**step for step in range(13)))
 MOST_INPUTS = 80  # with the most telling ones kept, time stays bounded however wide the gradebook
 WEAK_MARK = 0.1  # as a quantile
 
 
-class Shape(StrEnum):
+class Polynomial(StrEnum):
     LINEAR = "linear"
     SQUARED = "squared"
     QUADRATIC = "full quadratic"
@@ -59,21 +60,21 @@ class Scaler:
         spread = np.where(graded, spread, np.maximum(spread, 0.25))
         return cls(low, high, fill, kept, mean[kept], spread[kept], graded[kept])
 
-    def terms(self, marks: Floats, shape: Shape) -> Floats:
+    def terms(self, marks: Floats, polynomial: Polynomial) -> Floats:
         scores = (_inputs(marks, self.low, self.high, self.fill)[:, self.kept] - self.mean) / self.spread
-        left, right = self.products(shape)
+        left, right = self.products(polynomial)
         return np.column_stack((np.ones(len(marks)), scores, scores[:, left] * scores[:, right]))
 
-    def products(self, shape: Shape) -> tuple[Indices, Indices]:
-        """The pairs of inputs that a shape multiplies."""
-        pairs = np.diag(self.graded & (shape != Shape.LINEAR))
-        if shape == Shape.QUADRATIC:
+    def products(self, polynomial: Polynomial) -> tuple[Indices, Indices]:
+        """The pairs of inputs that a polynomial multiplies."""
+        pairs = np.diag(self.graded & (polynomial != Polynomial.LINEAR))
+        if polynomial == Polynomial.QUADRATIC:
             pairs |= np.triu(np.ones_like(pairs), 1)
         left, right = pairs.nonzero()
         return left, right
 
-    def size(self, shape: Shape) -> int:
-        return len(self.kept) + len(self.products(shape)[0])
+    def size(self, polynomial: Polynomial) -> int:
+        return len(self.kept) + len(self.products(polynomial)[0])
 
 
 def _inputs(marks: Floats, low: Floats, high: Floats, fill: Floats) -> Floats:
@@ -82,72 +83,32 @@ def _inputs(marks: Floats, low: Floats, high: Floats, fill: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Model:
+class RiskModel:
     scaler: Scaler
-    shape: Shape
+    polynomial: Polynomial
+    strength: float  # of regularisation
     weights: Floats
 
     def log_odds(self, marks: Floats) -> Floats:
-        return self.scaler.terms(marks, self.shape) @ self.weights
+        return self.scaler.terms(marks, self.polynomial) @ self.weights
 
     def risk(self, marks: Floats) -> Floats:
-        return sigmoid(self.log_odds(marks))
+        return np.asarray(expit(self.log_odds(marks)))
 
 
-@dataclass(frozen=True)
-class Recipe:
-    shape: Shape
-    strength: float
-    trim: float
-
-    def fit(self, marks: Floats, failed: Bools) -> Model:
-        scaler = Scaler.learn(marks, failed, self.trim)
-        return Model(scaler, self.shape, solve(scaler.terms(marks, self.shape), failed, [self.strength])[0])
+def fit(marks: Floats, failed: Bools, polynomial: Polynomial, strength: float, trim: float) -> RiskModel:
+    scaler = Scaler.learn(marks, failed, trim)
+    (weights,) = weights_along(scaler.terms(marks, polynomial), failed, [strength])
+    return RiskModel(scaler, polynomial, strength, weights)
 
 
-def sigmoid(log_odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
-
-
-def log_losses(risk: Floats, failed: Bools) -> Floats:
-    return -np.log(np.maximum(np.where(failed, risk, 1 - risk), 1e-15))
-
-
-def solve(terms: Floats, failed: Bools, strengths: Sequence[float]) -> Floats:
-    """A row of weights for each strength, by Newton's method. The first term is the intercept.
-
-    Nested cross-validation makes thousands of fits, so all strengths take each step together.
-    """
-    size = terms.shape[1]
-    # The floor keeps the answer finite where the marks split the class perfectly.
-    ridge = np.maximum(np.outer(strengths, np.arange(size) > 0), 1e-4)
-    weights: Floats = np.zeros_like(ridge)
-    sign = np.where(failed, -1.0, 1.0)
-
-    def cost(trial: Floats, penalty: Floats) -> Floats:
-        margin = trial @ terms.T * sign
-        losses = np.maximum(margin, 0) + np.log1p(np.exp(-abs(margin)))
-        return np.asarray(losses.sum(axis=1) + (penalty * trial**2).sum(axis=1) / 2)
-
-    costs = cost(weights, ridge)
-    live = np.arange(len(ridge))
-    for _ in range(50):
-        now, penalty = weights[live], ridge[live]
-        risk = sigmoid(now @ terms.T)
-        slope = (risk - failed) @ terms + penalty * now
-        curvature = (terms.T * (risk * (1 - risk))[:, None, :]) @ terms
-        curvature[:, range(size), range(size)] += penalty
-        step = np.linalg.solve(curvature, slope[..., None])[..., 0]
-        for _ in range(30):
-            reached = cost(now - step, penalty)
-            overshot = reached > costs[live] + 1e-9
-            if not overshot.any():
-                break
-            step[overshot] /= 2
-        weights[live] = now - step
-        moving = costs[live] - reached > 1e-2
-        costs[live] = reached
-        live = live[moving]
-        if not len(live):
-            break
+def weights_along(terms: Floats, failed: Bools, strengths: Sequence[float]) -> Floats:
+    """A row of weights for each strength. Each fit starts from the last, so a step or two is enough."""
+    regression = LogisticRegression(solver="newton-cholesky", warm_start=True, tol=1e-3)
+    weights = np.empty((len(strengths), terms.shape[1]))
+    for row in np.argsort(strengths)[::-1]:
+        # The floor keeps the answer finite where the marks split the class perfectly.
+        regression.C = 1 / max(strengths[row], 1e-4)
+        weights[row] = regression.fit(terms, failed).coef_[0]
+        weights[row, 0] += regression.intercept_[0]  # the first term is 1
     return weights

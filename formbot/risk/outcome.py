@@ -9,7 +9,7 @@ from formbot.model.errors import FormbotError
 from formbot.model.words import fold
 from formbot.risk import titles
 from formbot.risk.cells import LETTERS, YES_NO, number
-from formbot.risk.gradebook import Column
+from formbot.risk.gradebook import GradebookColumn
 
 LEFT = {"withdrawn", "withdrew", "withdrawal", "dropped", "dropped out", "drop out", "dropout"}
 FAILING = {
@@ -25,13 +25,13 @@ UNSETTLED = {"", "n a", "na", "nan", "i", "incomplete", "audit", "au", "deferred
 
 
 @dataclass(frozen=True)
-class Outcome:
-    column: Column
+class PastResults:
+    column: GradebookColumn
     failed: list[bool | None]  # None where the student has no result
     rule: str  # what counted as failing, in words
 
 
-def read_outcome(column: Column, fail: Sequence[str], pass_mark: float | None) -> Outcome:
+def read_outcome(column: GradebookColumn, fail: Sequence[str], pass_mark: float | None) -> PastResults:
     marks = dict(zip(column.cells, column.values.tolist(), strict=True))
     numbers = {cell: mark for cell in marks if (mark := number(cell)) is not None}
     listed = _listed(fail, column, numbers)
@@ -66,10 +66,10 @@ def read_outcome(column: Column, fail: Sequence[str], pass_mark: float | None) -
         cell.casefold(): cell for cell in sorted(marks) if verdicts[cell] and not (under and cell in numbers)
     }
     rule = " or ".join([*under, *words.values()])
-    return Outcome(column, [verdicts[cell] for cell in column.cells], rule)
+    return PastResults(column, [verdicts[cell] for cell in column.cells], rule)
 
 
-def _listed(fail: Sequence[str], column: Column, numbers: dict[str, float]) -> Callable[[str], bool]:
+def _listed(fail: Sequence[str], column: GradebookColumn, numbers: dict[str, float]) -> Callable[[str], bool]:
     """Whether a cell is among the --fail values. `D` covers D+ and D-, unless one of those is listed."""
     wanted = {value.casefold() for value in fail}
     for letter in wanted & set("abcdef"):
@@ -89,7 +89,7 @@ def _listed(fail: Sequence[str], column: Column, numbers: dict[str, float]) -> C
     return lambda cell: bool(spellings(cell) & wanted)
 
 
-def _yes_fails(column: Column, marks: dict[str, float]) -> bool | None:
+def _yes_fails(column: GradebookColumn, marks: dict[str, float]) -> bool | None:
     """For yes and no (or 1 and 0) under a title such as `Passed` or `Dropout`: which one is failing."""
     answers = {cell.casefold() for cell, mark in marks.items() if not isnan(mark)}
     if not answers <= {"0", "1", "0.0", "1.0", *YES_NO.keys() - FAILING - PASSING}:
@@ -100,7 +100,7 @@ def _yes_fails(column: Column, marks: dict[str, float]) -> bool | None:
     return None if fails == passes else fails != bool(title & {"not", "no", "non"})
 
 
-def _unclear(column: Column, problem: str, remedy: str) -> FormbotError:
+def _unclear(column: GradebookColumn, problem: str, remedy: str) -> FormbotError:
     return FormbotError(f'{problem}, but "{column.title}" holds {_some(column.cells)}.', remedy, column.place)
 
 

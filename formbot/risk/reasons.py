@@ -2,33 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from formbot.model.arrays import Bools, Floats
 from formbot.risk.columns import Feature
-from formbot.risk.model import Model, sigmoid
+from formbot.risk.model import RiskModel
+from formbot.risk.results import Influence
 
 WORTH_SAYING = 0.15  # in log odds
 MOST_REASONS = 3
 
 
-class Influence(NamedTuple):
-    feature: Feature
-    share: float  # of all that moves this year's risks
-    warning_sign: str
-
-
 def explain(
-    model: Model, features: Sequence[Feature], failed: Bools, flagged: Bools
+    model: RiskModel, features: Sequence[Feature], failed: Bools, flagged: Bools
 ) -> tuple[list[str], list[Influence]]:
     """Each student's reasons, and each column's influence, greatest first."""
     before, after = zip(*(feature.matrices() for feature in features), strict=True)
     marks = np.hstack(after)
     edges = np.cumsum([0, *(block.shape[1] for block in after)])
     actual = model.log_odds(marks)
-    worrying = flagged | (sigmoid(actual) > failed.mean())
+    worrying = flagged | (model.risk(marks) > failed.mean())
     gains = np.empty((len(features), len(marks)))
     usual_rows = [_usual_row(feature, failed) for feature in features]
     influences, sayable = [], np.ones_like(gains, bool)
@@ -42,7 +36,7 @@ def explain(
             sign, direction = _warning_sign(feature, past[:, 0], failed)
             # Overlapping marks can give one a backward weight; a good mark is never offered as a reason.
             sayable[index] = ~feature.now.excused & ~((now[:, 0] - usual[0]) * direction <= 0)
-        influences.append(Influence(feature, float(abs(gains[index]).mean()), sign))
+        influences.append(Influence(feature.name, feature.past.title, float(abs(gains[index]).mean()), sign))
 
     whys = []
     for row, own in enumerate(np.where(sayable & worrying, gains, 0).T):

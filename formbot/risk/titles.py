@@ -70,17 +70,15 @@ GROUPING = re.compile(
     r"(\w+ )?(section|group|team|cohort|term|semester|instructor|teacher|tutor|ta|grader|room)s?"
     r"( (number|no|code))?|(academic |school )?year|class|course( code)?"
 )
+# A gradebook may hold these as well as what vocabulary.SENSITIVE lists.
 SENSITIVE = _any_word(
-    r"sex\w*|gender\w*|\w*male|wom[ae]n|pronouns?|lgbt\w*|transgender|race|racial|ethnic\w*|minority|urm",
-    r"hispanic|latin[oax]|black|white|asian|indigenous|caste|religio\w*|faith|age|birth\w*|dob|born|mature",
-    r"disab\w*|special (needs?|education)|iep|sen|dyslexi\w*|adhd|autis\w*|health|medical",
-    r"pregnan\w*|marital|married|romantic|relationship|alcohol|[dw]alc|drugs?|veteran|carer|dependants?",
-    r"nation\w*|citizen\w*|country|visa|international|foreign|im?migra\w*|refugee|displaced",
-    r"(first|home|native) language|esl|ell|eal|address|post ?code|postal|zip|region|rural|urban",
-    r"income|pell|financial|scholarship|bursary|debtor|tuition|free (school )?(meals?|lunch)|lunch|fsm",
+    r"sex\w*|\w*male|wom[ae]n|latin[oax]|black|white|asian|dob|born|mature|disab\w*|sen|health|carer",
+    r"special (needs?|education)|married|romantic|relationship|alcohol|[dw]alc|drugs?|dependant|nation\w*",
+    r"country|international|foreign|im?migra\w*|displaced|home language|esl|ell|eal|address|post ?code|postal",
+    r"zip|region|rural|urban|financial|scholarship|bursary|debtor|tuition|free (school )?meals?|lunch|fsm",
     r"imd|depriv\w*|socio\w*|ses|(first|1 st) ?gen\w*|parent\w*|mothers?|fathers?|guardian|fam\w*|[mfp]edu",
-    r"bame|polar|widening|care leaver|overseas|domicile|fee status|counsell?ing|well ?being|mental|anxiety",
-    r"sexe|sexo|genero|geschlecht|edad|alter|behinderung|handicap|discapacidad|boursier|beca",
+    r"bame|polar|widening|care leaver|overseas|domicile|fee status|counsell?ing|well ?being|mental",
+    r"boursier|beca",
 )
 ALLOWANCE = _any_word(r"accommodations?|(extra|extended) time|arrangements?|mitigat\w*|extenuating")
 WORK = _any_word(

@@ -3,18 +3,19 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from formbot.model.errors import FormbotError, UsageError
-from formbot.risk.assessment import Request, assess
+from formbot.risk.assessment import assess
+from formbot.risk.results import RiskOptions
 from tests.risk.books import EARLY, book, canvas, gradescope, make_class, moodle, typed
 
 PAST, NOW = make_class(1, 200), make_class(2, 150, finished=False)
 
 
 def run(past=None, now=None, outcome="Result", **options):
-    return assess(book(past or typed(PAST)), book(now or typed(NOW)), Request(outcome, **options))
+    return assess(book(past or typed(PAST)), book(now or typed(NOW)), RiskOptions(outcome, **options))
 
 
 def by_id(assessment):
-    return {forecast.student.id: forecast for forecast in assessment.forecasts}
+    return {forecast.id: forecast for forecast in assessment.forecasts}
 
 
 @pytest.fixture(scope="module")
@@ -77,14 +78,14 @@ def test_a_harder_test_and_a_typing_slip_are_pointed_out(usual):
 def test_capacity_flags_exactly_that_many_and_reports_its_own_cost(usual):
     few = run(capacity=12)
     assert [forecast.flagged for forecast in few.forecasts] == [True] * 12 + [False] * 138
-    assert few.cost.precision.value > usual.cost.precision.value
-    assert few.cost.recall.value < 0.4
+    assert few.rates.precision.value > usual.rates.precision.value
+    assert few.rates.recall.value < 0.4
 
 
 def test_a_lower_recall_flags_fewer(usual):
     half = run(recall=0.5)
     assert half.flagged < usual.flagged
-    assert half.cost.recall.low < 0.5 < half.cost.recall.high
+    assert half.rates.recall.low < 0.5 < half.rates.recall.high
 
 
 def test_students_without_a_result_are_not_counted_as_passing():
@@ -122,4 +123,4 @@ def test_a_class_with_no_marks_yet_is_told_so():
 )
 def test_options_that_cannot_hold_are_refused(options):
     with pytest.raises(UsageError):
-        Request("Result", **options)
+        RiskOptions("Result", **options)

@@ -76,6 +76,8 @@ def test_a_course_that_moved_from_moodle_to_canvas_still_matches():
         ("Zeile", lambda g: range(len(g.ids)), "who the student is"),
         ("Roll No", lambda g: (chance(g) * 900).round(), "who the student is"),
         ("Gender", lambda g: np.where(chance(g) < 0.5, 1, 2), "personal"),
+        ("Leeftijd", lambda g: (18 + chance(g) * 9).round(), "personal"),
+        ("Płeć", lambda g: np.where(chance(g) < 0.5, 1, 2), "personal"),
         ("is_female", lambda g: np.where(chance(g) < 0.5, 1, 0), "personal"),
         ("AgeAtEntry", lambda g: (18 + chance(g) * 9).round(), "personal"),
         ("Exam accommodation", lambda g: np.where(chance(g) < 0.2, "Y", "N"), "personal"),

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,9 +8,10 @@ from openpyxl import Workbook, load_workbook
 from typer.testing import CliRunner
 
 from formbot.cli import app
-from formbot.risk.assessment import Request, assess
-from formbot.tabs.risk_model import risk_pages
-from formbot.workbook.base import Snapshot, Tab
+from formbot.risk.assessment import assess
+from formbot.risk.results import RiskOptions
+from formbot.tabs.early_warning import early_warning_page
+from formbot.workbook.base import Tab
 from formbot.workbook.page import Kept
 from tests.risk.books import book as gradebook
 from tests.risk.books import canvas, make_class, save, typed
@@ -76,17 +79,38 @@ def test_a_second_run_rewrites_the_same_tabs(files):
 
 
 def test_notes_follow_their_student_and_outlast_one_who_leaves():
-    assessment = assess(gradebook(typed(PAST)), gradebook(typed(NOW)), Request("Result", method="paper"))
+    assessment = assess(gradebook(typed(PAST)), gradebook(typed(NOW)), RiskOptions("Result", method="paper"))
     rows = [
         ["Name", "ID", "Risk", "Flagged", "Why", "Contacted"],
         ["", "left", "0.9", "TRUE", "", "Phoned twice"],
         ["", "left quietly", "0.8", "TRUE", ""],
-        ["", assessment.forecasts[5].student.id, "0.7", "TRUE", "", "Met on Monday"],
+        ["", assessment.forecasts[5].id, "0.7", "TRUE", "", "Met on Monday"],
     ]
-    page, _ = risk_pages(assessment, Snapshot("", (Tab("Help", rows, "Early warning"),), ()))
+    page = early_warning_page(assessment, Tab("Help", rows, "Early warning"))
     notes = {row: cells[5] for row, cells in enumerate(page.rows) if isinstance(cells[5], Kept)}
     assert notes == {0: Kept(0, 5), 6: Kept(3, 5), 31: Kept(1, 5)}
     assert [cell.value for cell in page.rows[-1][2:5]] == [None, None, "No longer in the gradebook"]
+
+
+def test_notes_follow_a_student_whose_id_changed_unless_there_is_a_namesake():
+    now = typed(NOW)
+    now[1][0], now[2][0], now[3][0] = "Ann Lee", "Bob Wu", "Bob Wu"
+    assessment = assess(gradebook(typed(PAST)), gradebook(now), RiskOptions("Result", method="paper"))
+    rows = [["Name", "ID", "Risk", "Flagged", "Why", "Contacted"]]
+    rows += [[name, name, "0.9", "TRUE", "", "Phoned"] for name in ("Ann Lee", "Bob Wu")]
+    page = early_warning_page(assessment, Tab("Help", rows, "Early warning"))
+    ann = 1 + [forecast.name for forecast in assessment.forecasts].index("Ann Lee")
+    notes = {row: cells[5] for row, cells in enumerate(page.rows) if isinstance(cells[5], Kept)}
+    assert notes == {0: Kept(0, 5), ann: Kept(1, 5), 31: Kept(2, 5)}
+
+
+def test_the_tabs_are_drawn_without_importing_the_libraries_that_fit():
+    program = "import sys, formbot.tabs.early_warning, formbot.tabs.risk_model; print(*sys.modules)"
+    modules = subprocess.check_output(
+        [sys.executable, "-c", program], cwd=Path(__file__).parents[2], text=True
+    )
+    assert "formbot.risk.results" in modules.split()
+    assert not {"scipy", "sklearn"} & set(modules.split())
 
 
 def test_a_dry_run_gives_the_figures_and_writes_nothing(files):

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
-from formbot.risk.assessment import Request, assess
+from formbot.risk.assessment import assess
 from formbot.risk.gradebook import Gradebook, read_gradebook
+from formbot.risk.results import RiskOptions
 from formbot.workbook.files import read_file
 
 
@@ -16,9 +17,9 @@ def scores(past, later, **options):
     """AUC, log loss and recall on a later year, whose outcome is hidden from the model."""
     *columns, outcome = later.columns
     hidden = Gradebook(later.title, later.students, columns)
-    forecasts = {f.student: f for f in assess(past, hidden, Request(outcome.title, **options)).forecasts}
+    forecasts = {f.id: f for f in assess(past, hidden, RiskOptions(outcome.title, **options)).forecasts}
     failed = np.isin(outcome.cells, ["Fail", "Withdrawn"])
-    risk, flagged = np.array([forecasts[student][1:3] for student in later.students]).T
+    risk, flagged = np.array([forecasts[student.id][2:4] for student in later.students]).T
     return roc_auc_score(failed, risk), log_loss(failed, risk), flagged[failed].mean()
 
 
@@ -46,15 +47,15 @@ def reason(assessment, title):
 
 def test_the_date_of_leaving_is_a_leak(load):
     past, now = load("oulad-eee/2013J.csv"), load("oulad-eee/2014J.csv")
-    assessment = assess(past, now, Request("final_result", method="paper"))
+    assessment = assess(past, now, RiskOptions("final_result", method="paper"))
     assert "gives the outcome away" in reason(assessment, "date_unregistration")
 
 
 def test_personal_columns_are_unused(load):
     maths = load("uci-maths/student-mat.csv")
-    assessment = assess(maths, maths, Request("G3", pass_mark=10, method="paper"))
+    assessment = assess(maths, maths, RiskOptions("G3", pass_mark=10, method="paper"))
     assert all("personal" in reason(assessment, title) for title in ("sex", "age", "address", "health"))
-    assert assessment.influences[0].feature.name == "G2"
+    assert assessment.influences[0].name == "G2"
 
 
 @pytest.mark.parametrize(("name", "students"), [("canvas", 4), ("gradescope", 4), ("moodle", 1)])
