@@ -40,7 +40,7 @@ def read_class_list(tab: Tab) -> ClassList:
     # "Matrices" is no matriculation number, and "Name that graph" is no name.
     candidates = [column for column in columns if not _holds_marks(column)]
     guesses = detect_identity(columns)
-    uses = {c: _use_in_list(c, guesses[c.index].use) for c in candidates if c.index in guesses}
+    uses = {column: guesses[column.index].use for column in candidates if column.index in guesses}
     titled = [column for column in candidates if _is_known_title(column.header)]
     if not titled:
         uses = _by_looks([column for column in candidates if column.index < 3]) | uses
@@ -61,14 +61,15 @@ def read_class_list(tab: Tab) -> ClassList:
         labelled = record if record.name or record.handles else replace(record, name=next(filter(None, row)))
         if not is_filler(labelled):
             records[n] = record
-    return ClassList(table, bool(titled), {*ids, *(column.index for column in uses)}, records)
+    identity = {*ids, *(column.index for column in uses)}
+    return ClassList(table, any(map(_is_known_title, table.header)), identity, records)
 
 
 def _find_table(tab: Tab) -> Table:
     table = read_table(tab, _HEADERS)
-    student = table.find("Student")
-    is_role = student is not None and table.header[student] in table.column(student)
-    return read_table(tab) if is_role else table
+    # A row found by a cell such as "Student" or "Email" is no header if its cells recur below it.
+    recurs = any(title and title in table.column(index) for index, title in enumerate(table.header))
+    return read_table(tab) if recurs else table
 
 
 def _is_known_title(title: str) -> bool:
@@ -82,11 +83,13 @@ def _holds_marks(column: Column) -> bool:
     return column.share(_MARK.fullmatch) > 0.5
 
 
-def _use_in_list(column: Column, use: Use) -> Use:
-    """Under "Student", a list may have names of one word, where a form would have usernames."""
-    if use is Use.ID and vocabulary.PERSON.equals(column.question):
-        return Use.NAME if column.share(lambda cell: cell.isalpha() and not cell.islower()) > 0.5 else use
-    return use
+def _holds_single_names(column: Column) -> bool:
+    """Under "Student", one word is an id, as on a form. With a capital, it serves as a name too."""
+    return vocabulary.PERSON.equals(column.question) and column.share(_is_single_name) > 0.5
+
+
+def _is_single_name(cell: str) -> bool:
+    return cell.isalpha() and not cell.islower() and not cell.isupper()
 
 
 def _by_looks(columns: Sequence[Column]) -> dict[Column, Use]:
@@ -107,7 +110,8 @@ def _name_columns(uses: dict[Column, Use]) -> list[int]:
         for wanted in (Use.FIRST_NAME, Use.LAST_NAME, Use.NAME)
     )
     if not (first and last):
-        return [column.index] if (column := whole or first or last) else []
+        only = whole or first or last or next(filter(_holds_single_names, uses), None)
+        return [only.index] if only else []
     # Beside "Surname", "Name" may be the first name or the whole.
     for one, other in ((first, last), (last, first)):
         if all(part in cell for cell, part in zip(one.cells, other.cells, strict=True)):
@@ -121,4 +125,5 @@ def _id_columns(table: Table, uses: dict[Column, Use]) -> list[int]:
     is_canvas = table.find("SIS User ID", "user_id") is not None
     if is_canvas and any(row[index] for index in known for row in table.rows):
         return known
-    return list(dict.fromkeys(known + [column.index for column, use in uses.items() if use is Use.ID]))
+    others = sorted((column for column, use in uses.items() if use is Use.ID), key=_holds_single_names)
+    return list(dict.fromkeys(known + [column.index for column in others]))

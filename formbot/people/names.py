@@ -157,7 +157,9 @@ class Directory:
 
 
 def loose_key(handle: str) -> str:
-    """An id without the zeros that spreadsheets drop, or an email without its domain."""
+    """An id without the zeros that spreadsheets drop or the commas they add; an email without its domain."""
+    if re.fullmatch(r"\d{1,3}(?:[,.]\d{3})+", handle):
+        return re.sub(r"\D", "", handle).lstrip("0")
     return handle.partition("@")[0].lstrip("0") or handle
 
 

@@ -41,7 +41,7 @@ def read_marks(cells: Sequence[str]) -> tuple[str, Floats]:
     distinct, which, counts = np.unique(np.array(cells, object), return_inverse=True, return_counts=True)
     given = np.array([not is_blank(cell) and fold(cell) not in EXCUSED for cell in distinct], bool)
     answers = [plain(cell).rstrip(".\N{VARIATION SELECTOR-16}") for cell in distinct]
-    readings = {"numbers": np.array([number(cell) for cell in distinct], float)} | {
+    readings = {"numbers": np.array([number(cell) for cell in _ungrouped(distinct.tolist())], float)} | {
         name: np.array([scale.get(answer) for answer in answers], float) for name, scale in SCALES.items()
     }
     # "A" is a grade among letters, and an absence beside "P": the reading that explains most wins.
@@ -54,6 +54,15 @@ def read_marks(cells: Sequence[str]) -> tuple[str, Floats]:
     if counts[read].sum() >= enough * counts[given].sum():
         return name, readings[name][which]
     return "text", np.full(len(cells), np.nan)
+
+
+def _ungrouped(cells: list[str]) -> list[str]:
+    """Beside 950, and with no decimals in the column, 1,037 is a thousand and more."""
+    separated = [cell for cell in cells if re.search(r"\d[,.]\d", cell)]
+    has_hundreds = any(cell.isdecimal() and 100 < float(cell) < 1000 for cell in cells)  # 100 is a full mark
+    if has_hundreds and all(re.fullmatch(r"[1-9]\d{0,2}(?:[,.]\d{3})+", cell) for cell in separated):
+        return [re.sub("[,.]", "", cell) for cell in cells]
+    return cells
 
 
 def days(cell: str) -> float:

@@ -78,7 +78,7 @@ def read_gradebook(tab: Tab) -> Gradebook:
     for n, (name, id) in people.items():
         row = table.rows[n]
         marks = [cell for cell in row if cell[:1].isdigit()]
-        if name or id or row[0] or marks:  # any other row is a remark, such as Canvas's "Manual Posting"
+        if fold(name or id or row[0]) or marks:  # any other row is a remark, like Canvas's "Manual Posting"
             # A student who is listed once for each section is still one student.
             key = (name, id, *marks) if id else n
             rows[key] = NameAndId(name, id or name or f"Row {table.lines[n] + 1}"), row
@@ -103,8 +103,8 @@ def _students(listed: ClassList) -> dict[int, NameAndId]:
     # Where there is no id, a row's number still tells namesakes apart.
     numbers = [index for index, title in enumerate(table.header) if vocabulary.ROW_NUMBER.equals(title)]
     for n, record in listed.records.items():
-        known_as = (*record.ids, *record.emails, *(table.rows[n][index] for index in numbers), "")
-        students[n] = NameAndId(record.name, known_as[0])
+        known_as = (*record.ids, *record.emails, *(table.rows[n][index] for index in numbers))
+        students[n] = NameAndId(record.name, next((id for id in known_as if id != record.name), ""))
 
     # Max and Min are names too. In a list of names alone, only their place can tell.
     has_ids, rows = any(student.id for student in students.values()), list(students)

@@ -74,11 +74,11 @@ GROUPING = re.compile(
 SENSITIVE = _any_word(
     r"sex\w*|\w*male|wom[ae]n|latin[oax]|black|white|asian|dob|born|mature|disab\w*|sen|health|carer",
     r"special (needs?|education)|married|romantic|relationship|alcohol|[dw]alc|drugs?|dependant|nation\w*",
-    r"country|international|foreign|im?migra\w*|displaced|home language|esl|ell|eal|address|post ?code|postal",
+    r"country|international|foreign|im?migra\w*|displaced|home language|esl|ell|eal|address|post ?code",
     r"zip|region|rural|urban|financial|scholarship|bursary|debtor|tuition|free (school )?meals?|lunch|fsm",
     r"imd|depriv\w*|socio\w*|ses|(first|1 st) ?gen\w*|parent\w*|mothers?|fathers?|guardian|fam\w*|[mfp]edu",
     r"bame|polar|widening|care leaver|overseas|domicile|fee status|counsell?ing|well ?being|mental",
-    r"boursier|beca",
+    r"postal|boursier|beca",
 )
 ALLOWANCE = _any_word(r"accommodations?|(extra|extended) time|arrangements?|mitigat\w*|extenuating")
 WORK = _any_word(

@@ -5,7 +5,7 @@ import pytest
 from formbot.people.roster import read_roster
 from formbot.risk.gradebook import read_gradebook
 from formbot.workbook.base import Tab
-from tests.questions.helpers import NAMES, tab
+from tests.questions.helpers import NAMES, read, tab
 
 IDS = [str(2_400_113 + 37 * n) for n in range(len(NAMES))]
 EMAILS = [f"s{n}@example.edu" for n in range(len(NAMES))]
@@ -75,6 +75,7 @@ def test_a_language_that_formbot_does_not_know(students, header):
         (table("Name, Roll No", NAMES, MARKS), NAMES, MARKS),
         (table("Naam, Rol", NAMES, ["Student"] * 12), NAMES, NAMES),
         (table("Studentnummer, Rol", IDS, ["Student"] * 12), [""] * 12, IDS),
+        (table("Your ID, Contact by", IDS, ["Text", "Email"] * 6), [""] * 12, IDS),
         (table("Voornaam, Studentnummer", ["Sid", *FIRST[1:]], IDS), ["Sid", *FIRST[1:]], IDS),
     ],
 )
@@ -112,6 +113,17 @@ def test_students_may_be_called_max_or_min(students):
     assert students(table("Name", names)) == pairs(names, names)
     names = ["Max", "Mean", *FIRST[2:-1], "Min"]
     assert students(table("Name, ID", names, IDS)) == pairs(names, IDS)
+
+
+@pytest.mark.parametrize("id", ["2,400,113", "2.400.113", "2 400 113", "2400113.0"])
+def test_an_id_that_a_spreadsheet_formatted_as_a_number_still_matches(id):
+    room = read("Student ID | Skill\n2400113 | 3", roster=tab(f"Name | ID\nAnn Lee | {id}", "Roster"))
+    assert [(student.name, bool(student.answers)) for student in room.students] == [("Ann Lee", True)]
+
+
+def test_single_names_under_student_match_a_form_that_asks_the_same():
+    room = read("Student | Skill\nAnn | 3", roster=tab("Student | ID\nAnn | 17\nBob | 18", "Roster"))
+    assert sorted((s.name, bool(s.answers)) for s in room.students) == [("Ann", True), ("Bob", False)]
 
 
 def test_those_who_withdrew_leave_the_roster_and_stay_in_the_gradebook():

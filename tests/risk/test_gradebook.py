@@ -46,6 +46,10 @@ def test_work_that_never_came_in_is_not_on_time():
     [
         (["7,5", "0", "", "-", "absent", "EX"], "numbers", [7.5, 0, nan, nan, nan, nan]),
         (["85.00 %", "8/10", "3", "ill"], "numbers", [85, 8, 3, nan]),
+        (["950", "1,037", "12,400"], "numbers", [950, 1037, 12400]),
+        (["950", "1.037"], "numbers", [950, 1037]),
+        (["100", "66,667", "33,333"], "numbers", [100, 66.667, 33.333]),
+        (["150", "112,125", "99,5"], "numbers", [150, 112.125, 99.5]),
         (["Complete", "incomplete", ""], "yes or no", [1, 0, nan]),
         (["present", "absent"], "yes or no", [1, 0]),
         (["A", "A", "A", "P", "L"], "yes or no", [0, 0, 0, 1, 0.5]),
@@ -64,7 +68,7 @@ def test_marks_as_people_write_them(cells, written_as, values):
 
 def test_rows_that_are_not_students_are_passed_over():
     rows = [["Name", "Quiz"], ["Out of", "10"], ["Ada", "7"], ["Max", "5"], ["Name", "Quiz"], ["", "3"]]
-    read = book([*rows, ["", "(points)"], ["Class average", "6"]])
+    read = book([*rows, ["", "(points)"], ["---"], ["Class average", "6"]])
     assert [student.id for student in read.students] == ["Ada", "Max", "Row 6"]
     assert read.named("Quiz")[0].out_of == 10
 
