@@ -48,7 +48,7 @@ def test_the_order_of_rows_changes_nothing(usual):
 def test_reasons_quote_the_marks_and_an_excuse_is_no_reason():
     now = canvas(NOW)
     for row, midterm in zip(now[3:], ["", "0.00", "EX", "N/A"], strict=False):
-        row[5:8] = "7.00", "15.00", midterm
+        row[5:8] = "7.00", "14.00", midterm
     forecasts = by_id(run(canvas(PAST), now, "Final Score", pass_mark=55))
     absent, zero, excused, unassigned = (forecasts[id] for id in NOW.ids[:4])
     assert absent.why == "Midterm: missing"
