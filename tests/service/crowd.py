@@ -9,12 +9,16 @@ STUDENTS, LATE = 8, 2
 
 
 def crowd(sim, spreadsheets, with_deadline, *, seed=0, restart=False, **options):
-    """Play it through, and return the figures. `wrong` counts the spreadsheets that did not end right."""
+    """Play it through, and return the figures. `wrong` counts the spreadsheets that did not end right.
+
+    `seed` decides the answers, the failures and the order of the threads.
+    """
     google, clock = sim.google, sim.clock
     classes = [simulate(STUDENTS, seed * spreadsheets + n) for n in range(spreadsheets)]
     urgent = range(spreadsheets - with_deadline, spreadsheets)  # the last that Drive lists
     books = [google.create(rows[:1] if n in urgent else rows[:-LATE]) for n, rows in enumerate(classes)]
     google.fail_randomly(10, seed=seed)
+    clock.order.seed(seed)
 
     def until(done):
         began = clock.now()

@@ -1,11 +1,11 @@
 """The real Service and the fake Google on one simulated clock."""
 
 import heapq
-import itertools
 import threading
 import time
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from random import Random
 from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
@@ -22,72 +22,86 @@ DRIVE_LAG = 180
 
 
 class SimulatedClock(Clock):
-    """Jumps to the next waking once every thread is asleep.
+    """Runs one thread at a time, each until it sleeps, and jumps to the next waking. So a run repeats exactly.
 
-    Work takes no time, unless `charge_work` is set: then the clock runs at its real speed meanwhile.
+    `order` chooses among threads that wake at the same moment. Work takes no time, unless `charge_work` is
+    set: then threads run side by side while the clock goes at its real speed, and no two runs are alike.
     """
 
     def __init__(self, *, charge_work=False):
         super().__init__()
+        self.order = Random(0)
         self._time, self._charge_work = START, charge_work
         self._changed = threading.Condition()
-        self._awake, self._sleepers, self._order = 0, [], itertools.count()
+        self._awake, self._sleepers = 0, []
 
     def now(self):
         return self._time
 
     def sleep(self, seconds):
-        if seconds and not self.stopping.is_set():
-            alarm = threading.Event()
-            with self._changed:
-                heapq.heappush(self._sleepers, (self._time + seconds, next(self._order), alarm))
-            self._count(-1)
+        """Even a sleep of no time lets the others run. The service takes one before each request to Sheets."""
+        if not self.stopping.is_set():
+            alarm = self._set_alarm(seconds)
+            self._end_turn()
             alarm.wait()
         if self.stopping.is_set():
             raise Stopping
 
     def spawn(self, work):
-        def counted():
+        alarm = self._set_alarm(0)
+
+        def in_turn():
+            alarm.wait()
             try:
                 with suppress(Stopping):
                     work()
             finally:
-                self._count(-1)
+                self._end_turn()
 
-        self._count(1)
-        super().spawn(counted)
+        super().spawn(in_turn)
 
     def advance(self, seconds):
         end = self._time + seconds
         with self._changed:
-            while self._time < end or self._awake:
-                if self._awake:
+            while self._awake or (self._sleepers and self._sleepers[0][0] <= end):
+                if not self._awake:
+                    self._time = max(self._time, self._sleepers[0][0])
+                    self._wake_next()
+                elif self._charge_work:
+                    while self._sleepers and self._sleepers[0][0] <= self._time:
+                        self._wake_next()
                     began = time.monotonic()
                     self._changed.wait(0.05)
-                    self._time += self._charge_work * (time.monotonic() - began)
-                    if not self._charge_work:
-                        continue
+                    self._time += time.monotonic() - began
                     if self._time >= end:
                         return
                 else:
-                    self._time = max(self._time, min(end, self._sleepers[0][0] if self._sleepers else end))
-                while self._sleepers and self._sleepers[0][0] <= self._time:
-                    self._awake += 1
-                    heapq.heappop(self._sleepers)[2].set()
+                    self._changed.wait()
+            self._time = end
 
     def stop(self):
         self.stopping.set()
         with self._changed:
-            while self._sleepers or self._awake:
-                self._awake += len(self._sleepers)
-                while self._sleepers:
-                    self._sleepers.pop()[2].set()
-                self._changed.wait_for(lambda: self._sleepers or not self._awake)
+            while self._awake or self._sleepers:
+                if self._awake:
+                    self._changed.wait()
+                else:
+                    self._wake_next()
         self.stopping.clear()
 
-    def _count(self, change):
+    def _set_alarm(self, seconds):
+        alarm = threading.Event()
         with self._changed:
-            self._awake += change
+            heapq.heappush(self._sleepers, (self._time + seconds, self.order.random(), alarm))
+        return alarm
+
+    def _wake_next(self):
+        self._awake += 1
+        heapq.heappop(self._sleepers)[2].set()
+
+    def _end_turn(self):
+        with self._changed:
+            self._awake -= 1
             self._changed.notify_all()
 
 
