@@ -1,11 +1,18 @@
-"""A task as an integer programme: who goes to which place, and how many teams each place has."""
+"""A task as an integer programme: who goes to which place, and how many teams each place has.
+
+Variables: `options`, the units of each kind at each place; `teams`, the teams at each place; and `_entries`,
+the units that each kind sends to its pool. Constraints: every unit goes to one place; a place's students fit
+its teams (`_sizes`); projects, sections and supervisors keep their limits (`_projects`); and `apart` rules
+and needs can be met (`_members`). Eligibility, sections and pins decide which options exist. The objectives
+are the caller's: chiefly `liking`, which charges each student for the level of their project.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from formbot.capstone.programme import Cuts, Programme
+from formbot.capstone.programme import TOLERANCE, Cuts, Programme
 from formbot.capstone.task import Task
 from formbot.model.arrays import Bools, Floats, Indices
 from formbot.model.rules import units_of
@@ -13,7 +20,9 @@ from formbot.model.teams import UNPLACED, team_key
 
 MOST_OPTIONS = 1_000_000  # past this, each student keeps only SHORTLIST places and nothing is proven
 SHORTLIST = 24
-CHUNK = 500_000
+CHUNK = 500_000  # options weighed at once, to bound memory
+FAVOURITES, BY_CHANCE = 3, 2  # each kind's likely places. Those by chance let unloved projects be filled.
+VIOLATION = 1e-3  # a cut that is broken by less is not worth adding
 
 
 def eligibility(task: Task) -> Bools:
@@ -130,8 +139,7 @@ class Formulation:
             liking = task.scale.level[students][:, self.project] + luck
             if task.previous is not None:
                 liking[(task.previous[students, None] == self.team) & (self.team != UNPLACED)] = -1
-            # The favourites, and a few by chance so that unloved projects can be filled too.
-            likely = _least(liking, allowed, 3) | _least(-luck, allowed, 2)
+            likely = _least(liking, allowed, FAVOURITES) | _least(-luck, allowed, BY_CHANCE)
             if not self.complete:
                 allowed = _least(liking, allowed, SHORTLIST // 2) | _least(-luck, allowed, SHORTLIST // 2)
             pools = np.isin(np.arange(start, start + len(allowed)), self._pools)
@@ -169,13 +177,14 @@ class Formulation:
         """
         count, size, place = len(self.teams), self.size[self.kind], self.place
         taken, teams = values[self.options], values[self.teams]
-        whole = np.floor(teams + 1e-6)
-        keen = taken > self._supply * (teams - whole)[place] + 1e-6
+        whole = np.floor(teams + TOLERANCE)
+        keen = taken > self._supply * (teams - whole)[place] + TOLERANCE
         crowd = np.bincount(place, keen * size * self._supply, count)
         seated, others = (np.bincount(place, who * size * taken, count) for who in (keen, ~keen))
         over, short = crowd - self.largest * whole, self.smallest * (whole + 1) - crowd
-        too_many = (over > 0) & (over < self.largest) & (seated > crowd - over * (whole + 1 - teams) + 1e-3)
-        too_few = (short > 0) & (short < self.smallest) & (others < short * (teams - whole) - 1e-3)
+        seats = crowd - over * (whole + 1 - teams)
+        too_many = (over > 0) & (over < self.largest) & (seated > seats + VIOLATION)
+        too_few = (short > 0) & (short < self.smallest) & (others < short * (teams - whole) - VIOLATION)
         above, below = np.flatnonzero(too_many), np.flatnonzero(too_few)
         ins, outs = keen & too_many[place], ~keen & too_few[place]
         # Where the team is the place's first, each keen student is a cut of their own.

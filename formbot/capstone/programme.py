@@ -1,8 +1,13 @@
 """An integer programme with many more variables than it needs, solved one objective after another.
 
-Matching is nearly a flow problem, so its linear relaxation does most of the work. The relaxation is solved
-on a few variables, and others are brought in as their reduced costs ask. It gives a bound, often the
-solution, and the variables that can be dropped for good. Branching is left with what remains.
+Each objective is minimised under linear constraints, and its least cost then binds the later ones. Matching
+is nearly a flow problem, so the linear relaxation does most of the work. The phases stop at its bound:
+
+1. `_relax` solves it on the likely variables, brings in others as their reduced costs ask, and adds cuts.
+   That gives the bound, often the solution, and the variables that can be dropped for good.
+2. `_round` makes the rigid variables whole, and the flowing ones follow: a quick solution, often a good one.
+3. `_prove` branches on what remains, to find the best solution and show that it is.
+4. `_wander` solves again for a few parts at a time, where a proof is out of reach.
 """
 
 from collections.abc import Callable
@@ -15,17 +20,25 @@ from formbot.model.arrays import Bools, Floats, Indices
 from formbot.solver.milp import NODES, Model, Solution
 
 TOLERANCE = 1e-6
+BOUND_ERROR = 1e-4  # how far the solver's arithmetic may overstate a bound
+NEAR = 1.1  # a cost within this factor of the bound, plus one, is worth proving and not worth wandering from
+GUIDE_DIVISOR = 30  # beside a real cost, the guide's dearest variable costs one part in this many
+SCATTER = 2654435761  # Knuth's multiplicative hash: 2**32 over the golden ratio
 # Effort is counted, never timed. Past these, the best that was found stands unproven.
 BUDGET = 50_000_000  # variables times constraints, over all the searches for a proof
+HURRY = 10  # a hurried programme has one part in this many of the budget
 SMALL = 500_000  # variables times constraints, up to which a search is always affordable
+SHRUNK = 0.8  # a second full search pays only if the first cut the model to this share of its size
 WORK = 300_000  # variables times nodes, in one search
 FEW_NODES = 20
 NARROW, WIDE = 14, 22  # the parts that are freed at once
+BASE_CHANCE = 0.2  # the weight, in that draw, of a part that the relaxation would leave as it is
 PATIENCE = 3  # tries in vain before giving up
 CUT_ROUNDS = 25
+CUT_FACTOR, CUT_GAIN = 1.001, 0.02  # cuts go on while three rounds raise the bound by this factor and amount
 # HiGHS's other heuristics, restarts and strong branching cost several times what they save here.
 BRANCHING: dict[str, bool | int | float] = {
-    "mip_abs_gap": 0.99,
+    "mip_abs_gap": 0.99,  # costs are whole, so a gap below 1 is closed
     "mip_allow_cut_separation_at_nodes": False,
     "mip_allow_restart": False,
     "mip_heuristic_run_feasibility_jump": False,
@@ -46,16 +59,16 @@ class _Relaxation:
 
     @property
     def floor(self) -> float:
-        return float(np.ceil(self.bound - 1e-4))
+        return float(np.ceil(self.bound - BOUND_ERROR))
 
 
 class Programme:
     """Variables are whole numbers from 0 up, and costs are whole numbers that are not negative."""
 
     def __init__(self, cuts: Callable[[Floats], Cuts], hurried: bool = False) -> None:
-        """A `hurried` programme looks for a proof only where one promises to be quick."""
-        self._cuts, self._hurried, self._budget = cuts, hurried, BUDGET // (10 if hurried else 1)
-        self._rounding = True  # until the relaxation shows itself to be a poor guide
+        """A `hurried` programme wanders less, and tries a large proof only if it promises to be quick."""
+        self._cuts, self._hurried, self._budget = cuts, hurried, BUDGET // (HURRY if hurried else 1)
+        self._rounding_helps = True  # until it once gains nothing, far from the bound
         self.parts: list[Indices] = []  # variables that are best changed together
         self.guide: tuple[Indices, ArrayLike] = np.zeros(0, np.intp), 0  # costs that break ties well
         self.values: Floats | None = None  # the best solution so far
@@ -70,7 +83,9 @@ class Programme:
     def variables(
         self, count: int, high: ArrayLike = 1, likely: ArrayLike = True, flowing: ArrayLike = False
     ) -> Indices:
-        """The `likely` ones are tried first. The `flowing` ones tend to be whole once the others are."""
+        """The `likely` ones are tried first. The `flowing` ones, like flows in a network, tend to be whole
+        once the others, the rigid ones, are. So they are branched on only if they turn out not to be.
+        """
         self._flowing = np.append(self._flowing, np.broadcast_to(flowing, count))
         self._high = np.append(self._high, np.broadcast_to(high, count))
         self._likely = np.append(self._likely, np.broadcast_to(likely, count))
@@ -103,7 +118,7 @@ class Programme:
         """Looks briefly for a good start, by the guide. It binds nothing."""
         cost = self._spread(*self.guide)
         if relaxed := self._relax(cost):
-            self._improve(cost, relaxed, thorough=False)
+            self._improve(cost, relaxed, proving=False)
 
     def minimise(self, variables: Indices, costs: ArrayLike = 1, *, trusting: bool = False) -> float | None:
         """The least cost, to which later objectives are held. None if no solution was found.
@@ -114,7 +129,7 @@ class Programme:
         if self.values is None or (self._cost(cost) > 0 and not trusting):
             relaxed = self._relax(cost)
             if relaxed:
-                self.proven &= self._improve(cost, relaxed, thorough=True)
+                self.proven &= self._improve(cost, relaxed, proving=True)
             if self.values is None:
                 return None
             if relaxed:
@@ -141,7 +156,7 @@ class Programme:
 
     def _hopeless(self, relaxed: _Relaxation, most: float) -> Bools:
         """The variables that are 0 in every solution that costs `most` or less."""
-        return (relaxed.reduced > most - relaxed.bound + 1e-4) & ~self._used()
+        return (relaxed.reduced > most - relaxed.bound + BOUND_ERROR) & ~self._used()
 
     def _model(self, **options: bool | int | float) -> Model:
         model = Model(**options)
@@ -166,7 +181,7 @@ class Programme:
         chosen = waiting & (self._likely | self._used() | (waiting.sum() <= 4 * batch))
         # A count of students has so many ties that the simplex method stalls, unless the guide leads it in.
         guide = self._spread(*self.guide)
-        aim = cost + guide / (30 * guide.max(initial=1))
+        aim = cost + guide / (GUIDE_DIVISOR * guide.max(initial=1))
         while True:
             order = np.append(order, self._add(model, chosen, aim, integer=False))
             waiting = waiting & ~chosen
@@ -193,7 +208,7 @@ class Programme:
                 continue
             self._likely |= values > TOLERANCE
             bounds.append(relaxed.bound)
-            rising = bounds[-1] > bounds[-4] * 1.001 + 0.02 and len(bounds) < CUT_ROUNDS
+            rising = bounds[-1] > bounds[-4] * CUT_FACTOR + CUT_GAIN and len(bounds) < CUT_ROUNDS
             if not rising or self._cost(cost) <= relaxed.floor or not self._cut(model, order, values):
                 self._drop_slack_cuts(values)
                 return relaxed
@@ -217,55 +232,61 @@ class Programme:
 
     def _first(self, variables: Indices, reduced: Floats, count: int) -> Bools:
         """The most promising of some variables. Ties are scattered, or a few students would get them all."""
-        order = np.lexsort((variables * 2654435761 % 2**32, reduced[variables].round(6)))
+        order = np.lexsort((variables * SCATTER % 2**32, reduced[variables].round(6)))
         chosen = np.zeros(len(reduced), bool)
         chosen[variables[order[:count]]] = True
         return chosen
 
-    def _improve(self, cost: Floats, relaxed: _Relaxation, thorough: bool) -> bool:
+    def _improve(self, cost: Floats, relaxed: _Relaxation, proving: bool) -> bool:
         """Rounds, branches and wanders until the bound is met. Returns whether the result is proven."""
         if self._cost(cost) > relaxed.floor and _whole(relaxed.values):
             self.values = relaxed.values.round()
-        if self._rounding and (before := self._cost(cost)) > relaxed.floor:
+        if self._rounding_helps and (before := self._cost(cost)) > relaxed.floor:
             self._round(cost, relaxed)
-            self._rounding = self.values is None or self._cost(cost) < before or self._near(cost, relaxed)
-        if self._prove(cost, relaxed, thorough):
+            gained = self._cost(cost) < before
+            self._rounding_helps = self.values is None or gained or self._near(cost, relaxed)
+        if self._prove(cost, relaxed, proving):
             return True
         if self.values is not None:
             self._wander(cost, relaxed, NARROW)
         return self._cost(cost) <= relaxed.floor
 
-    def _prove(self, cost: Floats, relaxed: _Relaxation, thorough: bool) -> bool:
-        """Branches on the most promising variables, then on all that could still be of use."""
-        support, rows, easy, tried = relaxed.values > TOLERANCE, self._limits.shape[1], True, np.inf
+    def _prove(self, cost: Floats, relaxed: _Relaxation, proving: bool) -> bool:
+        """Branches on the most promising variables, then in full: on all that could still be of use.
+
+        Any search is worth making for a first solution. With one in hand, none is made unless `proving`, and
+        a large one must be able to pay: a full one only while every earlier objective is proven and the
+        budget lasts, a partial one also if the cost is near the bound.
+        """
+        support, rows = relaxed.values > TOLERANCE, self._limits.shape[1]
+        finished, last_full_size = True, np.inf  # whether the last search ended within its nodes
         for extra in (support.sum(), len(cost), len(cost)):
             if self._cost(cost) <= relaxed.floor:
                 return True
             possible = (self._high > 0) & ~self._hopeless(relaxed, self._cost(cost) - 1)
             chosen = support | self._used() | self._first(np.flatnonzero(possible), relaxed.reduced, extra)
             chosen |= possible & (~self._flowing | (self.values is None)) & self._likely
-            complete, size = not (possible & ~chosen).any(), chosen.sum() * rows
-            # A second full search pays only if the first found something that rules many variables out.
-            if size > 0.8 * tried or (self.values is not None and not thorough):
+            full, size = not (possible & ~chosen).any(), chosen.sum() * rows
+            if size > SHRUNK * last_full_size or (self.values is not None and not proving):
                 break
             if self.values is not None and size > SMALL:
-                self._budget -= size * complete
+                self._budget -= size * full
                 near = self._near(cost, relaxed)
-                if not (near or self.proven) or (complete and (self._budget < 0 or not self.proven)):
+                if not (near or self.proven) or (full and (self._budget < 0 or not self.proven)):
                     break
-                if self._hurried and not (easy and near):
+                if self._hurried and not (finished and near):
                     break
-            nodes = np.clip(WORK // max(chosen.sum(), 1), FEW_NODES, NODES) if complete else FEW_NODES
-            if (easy := self._branch(cost, chosen, int(nodes))) and complete:
+            nodes = np.clip(WORK // max(chosen.sum(), 1), FEW_NODES, NODES) if full else FEW_NODES
+            if (finished := self._branch(cost, chosen, int(nodes))) and full:
                 return True
-            if complete:
-                tried = size
-            elif not easy and self.proven and self.values is not None and not self._hurried:
+            if full:
+                last_full_size = size
+            elif not finished and self.proven and self.values is not None and not self._hurried:
                 self._wander(cost, relaxed, WIDE)  # the first hard level matters most
         return False
 
     def _near(self, cost: Floats, relaxed: _Relaxation) -> bool:
-        return self._cost(cost) <= 1.1 * relaxed.floor + 1
+        return self._cost(cost) <= NEAR * relaxed.floor + 1
 
     def _wander(self, cost: Floats, relaxed: _Relaxation, freed: int) -> None:
         """Frees some parts at a time, mostly those that the relaxation would change, and holds the rest."""
@@ -276,7 +297,7 @@ class Programme:
             if self._near(cost, relaxed) or failures == patience:
                 return
             held = np.zeros(len(cost), bool)
-            keys = [rng.random() / (0.2 + apart[part].sum()) for part in self.parts]
+            keys = [rng.random() / (BASE_CHANCE + apart[part].sum()) for part in self.parts]
             for part in np.argsort(keys)[min(freed, len(keys) // 2) :]:
                 held[self.parts[part]] = True
             chosen = (self._high > 0) & (self._used() | (self._likely & ~held))
@@ -295,7 +316,7 @@ class Programme:
         low, rows = np.floor(relaxed.values[order] + TOLERANCE), np.arange(len(order))
         model.constrain(len(order), (rows, rows, 1), low=low, high=np.ceil(relaxed.values[order] - TOLERANCE))
         self._add(model, flowing & likely, none, integer=False)
-        model.minimise(rows, 100 * (1 - 2 * part[order]))
+        model.minimise(rows, 100 * (1 - 2 * part[order]))  # how much further up is than down, in hundredths
         if (solution := model.solve(FEW_NODES)).found:
             at = self._spread(order, solution.values[: len(order)].round())
             near = self._first(np.flatnonzero(flowing), relaxed.reduced, int(likely.sum()))

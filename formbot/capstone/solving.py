@@ -1,4 +1,8 @@
-"""Solving a task: projects first, then their teams, and again in more detail where they do not divide."""
+"""Solving a task: projects first, then their teams, and again in more detail where they do not divide.
+
+The programme only counts a place's teams, which keeps it small. If the students whom it sends to a place
+cannot be divided by the rules, that place is spelled out as single teams, for which the programme is exact.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +18,8 @@ from formbot.model.rules import units_of
 from formbot.model.teams import UNPLACED
 from formbot.solver.feasibility import UndecidedError
 
-ROUNDS = 8  # of adding detail
+ROUNDS = 8  # of adding detail. The last keeps only single teams, so it always divides but proves nothing.
+LOCAL_ROUNDS = 2  # spell out only the stuck places. If the trouble keeps moving, it is quicker to do all.
 MOST_HURRIED = 2_500  # kinds of student, past which a hurried task solves for only one level
 
 # Costs on variables, most important first. Every variable must exist before the first is minimised.
@@ -72,8 +77,7 @@ def solve(
                 places += [task.places[number]] * (teams.max() + 1)
         if not stuck:
             return Allocation(tuple(places), team_of, costs, proven)
-        # If the trouble keeps moving to another project, it is quicker to spell them all out.
-        more = {n: int(counts[n]) + 1 for n in (stuck if attempt < 2 else range(len(counts)))}
+        more = {n: int(counts[n]) + 1 for n in (stuck if attempt < LOCAL_ROUNDS else range(len(counts)))}
         task = spelled_out(task, more, only=attempt == ROUNDS - 1)
     raise UndecidedError
 
@@ -81,8 +85,8 @@ def solve(
 def _minimise(
     model: Formulation, objective: str | None, before: Sequence[Stage], after: Sequence[Stage]
 ) -> tuple[float, ...] | None:
+    """Each stage's least cost: `before`, the objective's levels, then `after`. None if nothing is found."""
     scale, programme = model.task.scale, model.programme
-
     if objective:
         programme.guide = model.liking(scale.steep(objective))
     levels = scale.stages(objective) if objective else []
@@ -97,7 +101,7 @@ def _minimise(
             programme.guess()  # which shows at once that nobody need be at the worst levels
         yield from map(model.liking, levels)
         yield from after
-        yield model.teams, 0
+        yield model.teams, 0  # costs nothing, but finds a solution if no other stage has
 
     costs = []
     for stage in stages():

@@ -1,4 +1,10 @@
-"""Annealed reassignment: take members out of many teams, and put them back by an optimal assignment."""
+"""Annealed reassignment: take members out of many teams, and put them back by an optimal assignment.
+
+The state is `seats`, a row of students for each team. The aim is the least score: the criteria's costs,
+summed over teams and compared level by level. A step prices every team with every team's movers, by a
+weighted sum of the levels, and assigns the movers at the least price. Noise in the prices lets it leave a
+local best, and finite weights let it miss a goal on the way. It returns the best teams by the true score.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +21,8 @@ from formbot.model.teams import UNPLACED
 
 BLOCK = 256  # teams reassigned at once
 LOCKED = 2.0  # a sort key above every random one
+PLACEMENT_WEIGHT = 1e3  # on top of its turn in the ratio, so that no noise or goal outweighs it
+MOVED_FIRST = 0.25  # shrinks the sort keys of those who have left their previous team, so they tend to go
 DIGITS = 5  # costs that agree to this many places are equal
 
 UNCOUNTED = {Level.PLACEMENT, Level.PREFERENCES}  # the levels that do not count misses
@@ -26,10 +34,10 @@ Score = tuple[float, ...]
 class Schedule:
     """Each pair runs geometrically from its first value to its last."""
 
-    heat: tuple[float, float]
-    goal_weight: tuple[float, float]  # of the least important goal
+    heat: tuple[float, float]  # the scale of the noise, where a preference of weight 1 varies by about 1
+    goal_weight: tuple[float, float]  # of the least important goal, where the preferences weigh 1
     ratio: float  # of each goal's weight to the next one's
-    hints: bool = False
+    hints: bool = False  # whether a missed goal also charges for how far it is missed
     mending: bool = False  # works where goals are missed, and stops when none is
 
 
@@ -92,7 +100,7 @@ class Search:
         sizes = np.bincount(subproblem.unit)
         self.grouped = padded(sizes[subproblem.unit] > 1)
         self.has_units = bool(self.grouped.any())
-        self.takes = [1, 1, 2] if subproblem.largest.max() > 3 else [1]
+        self.takes = [1, 1, 2] if subproblem.largest.max() > 3 else [1]  # movers from each team, in turn
         if self.has_units:
             self.takes = [take for size in range(2, sizes.max() + 1) for take in (1, size)]
 
@@ -154,7 +162,7 @@ class Search:
         if subproblem.previous is not None:
             # Only an exchange with someone who has moved anyway can come free.
             away = padded(subproblem.previous, UNPLACED)[seats] != np.arange(len(seats))[:, None]
-            keys[away] *= 0.25
+            keys[away] *= MOVED_FIRST
             busy = (away & (seats < subproblem.count)).any(1)
         if take == 2 and len(self.wants):
             keys = self._beside_friends(seats, keys)
@@ -209,6 +217,6 @@ def level_weights(levels: Sequence[Level], schedule: Schedule, sweeps: int) -> F
     weight = np.geomspace(*schedule.goal_weight, sweeps)
     for row in reversed(range(len(levels))):
         if levels[row] != Level.PREFERENCES:
-            weight = weight * 1e3 if levels[row] == Level.PLACEMENT else weight
+            weight = weight * PLACEMENT_WEIGHT if levels[row] == Level.PLACEMENT else weight
             weights[:, row], weight = weight, weight * schedule.ratio
     return weights

@@ -1,4 +1,9 @@
-"""Making one section's teams as good as they can be, from teams that keep the rules."""
+"""Making one section's teams as good as they can be, from teams that keep the rules.
+
+Where a proof is wanted, a short search and a small exact model come first, since they settle most small
+classes. Otherwise it anneals, recombines if that is affordable, mends the goals that were traded away,
+rescues any still missed, and tries the proof again. Every phase keeps the best teams so far.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,19 +28,28 @@ from formbot.solver.timetable import timetable
 
 # Goals start light, since heavy ones freeze the preferences, and end heavy.
 RISING = Schedule(heat=(0.16, 0.02), goal_weight=(0.3, 6), ratio=2, hints=True)
+# Cool, so as to polish recombined teams and not melt them.
 SETTLING = Schedule(heat=(0.06, 0.02), goal_weight=(2, 10), ratio=2, hints=True)
+# Hot, to roam among equal counts of misses, with no preferences in the way.
 GOALS_ONLY = Schedule(heat=(0.25, 0.1), goal_weight=(1, 1), ratio=3, hints=True, mending=True)
+# Goals too heavy to trade: MENDING seeks the missed ones, and STRICT wins preferences back under them.
 MENDING = Schedule(heat=(0.05, 0.02), goal_weight=(30, 30), ratio=15, hints=True, mending=True)
 STRICT = Schedule(heat=(0.12, 0.02), goal_weight=(30, 30), ratio=15)
 
 # Work is counted in steps, never timed. These are the seconds that the steps come to on one 2020s core.
 CLASS_SIZES, SECONDS = (8, 30, 200, 1_000, 10_000), (0.03, 0.25, 0.55, 1.1, 8)
-BEFORE_PROOF = 120
+# A step's seconds: fixed, for each seat of each offer, and for each pair of seats in each team.
+STEP_COST, OFFER_COST, PAIR_COST = 220e-6, 22e-9, 30e-9
+ROUND_COST, GROWTH_COST = 1e-3, 25e-9  # of recombination: fixed, and for each (students * team size) squared
+FEWEST_STEPS, BEFORE_PROOF = 60, 120
+# Recombination gets up to half the seconds. With fewer rounds or steps than these, they all go to annealing.
+FEWEST_ROUNDS, MOST_ROUNDS, STEPS_TO_RECOMBINE = 10, 24, 300
 QUICK_PROOF, FULL_PROOF = 1_000, 100_000  # teams in the integer model
+FULL_PROOF_STUDENTS, FULL_PROOF_SIZE = 40, 4  # the largest class and team that get the full proof
 LAST_EFFORT = 300_000  # steps times students, where an exact model could not decide
 SETTLED_SIZE = 12  # in larger teams, the exact models of goals are slow and seldom help
-ROUNDINGS = 3
-CHOSEN_EXACTLY = 80  # students
+ROUNDINGS = 3  # fresh starts that are drawn from recombination
+CHOSEN_EXACTLY, SECONDS_TO_CHOOSE = 80, 0.2  # the most students, and least effort, for an integer model of it
 
 
 def objective_of(cohort: Cohort, extra: Sequence[Cost] = ()) -> Objective:
@@ -65,7 +79,7 @@ def improve(
     if not proven:
         # The better the teams, the fewer a proof has to rule out.
         solver.search_widely()
-        promised = subproblem.count <= 40 and subproblem.largest.max() <= 4
+        promised = subproblem.count <= FULL_PROOF_STUDENTS and subproblem.largest.max() <= FULL_PROOF_SIZE
         proven = proof and solver.prove(FULL_PROOF if promised else QUICK_PROOF, solver.kinds())
     return subproblem.team_of(solver.best), proven
 
@@ -91,7 +105,8 @@ class _Solver:
         everyone = len(problem.classroom.students)
         self.seconds = effort * np.interp(everyone, CLASS_SIZES, SECONDS) * subproblem.count / everyone
         block, size = subproblem.teams / blocks_for(subproblem.teams), subproblem.largest.max()
-        self.steps = max(60, int(self.seconds / (220e-6 + (22e-9 * block + 30e-9 * size) * block * size)))
+        step = STEP_COST + (OFFER_COST * block + PAIR_COST * size) * block * size
+        self.steps = max(FEWEST_STEPS, int(self.seconds / step))
 
     def prove(self, most: int, kinds: Sequence[Bools] = ()) -> bool:
         self.best, proven = prove(self.subproblem, self.objective, self.best, most, kinds)
@@ -107,10 +122,9 @@ class _Solver:
 
     def search_widely(self) -> None:
         subproblem = self.subproblem
-        # What a round of recombination costs, beside what there is to spend.
-        round_ = 1e-3 + 25e-9 * (subproblem.count * subproblem.largest.max()) ** 2
-        rounds = min(24, int(0.5 * self.seconds / round_))
-        if self.teams_alike and rounds >= 10 and self.steps >= 300:
+        round_ = ROUND_COST + GROWTH_COST * (subproblem.count * subproblem.largest.max()) ** 2
+        rounds = min(MOST_ROUNDS, int(0.5 * self.seconds / round_))
+        if self.teams_alike and rounds >= FEWEST_ROUNDS and self.steps >= STEPS_TO_RECOMBINE:
             self.anneal(self.objective, RISING, self.steps // 4)
             self.recombine(rounds)
         else:
@@ -139,7 +153,7 @@ class _Solver:
             recombiner.grow(2)
             if (start := recombiner.rounded(self.rng)) is not None:
                 recombiner.add(self.anneal(self.objective, SETTLING, steps, subproblem.seats(start)).T)
-        if subproblem.count <= CHOSEN_EXACTLY and self.seconds >= 0.2:
+        if subproblem.count <= CHOSEN_EXACTLY and self.seconds >= SECONDS_TO_CHOOSE:
             self.anneal(self.objective, STRICT, steps, subproblem.seats(recombiner.chosen(self.best)))
 
     def missed(self) -> dict[Level, int]:
