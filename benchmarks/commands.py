@@ -84,7 +84,7 @@ def capstone(students):
 def risk(students):
     now = save("now.csv", [row[:-1] for row in gradebook(students, 1)])
     past = save("past.csv", gradebook(students, 2))
-    yield "`risk`", 10, measure(*FORMBOT, "risk", now, "--train", past, "--outcome", "Result")
+    yield "`risk`", 3, measure(*FORMBOT, "risk", now, "--train", past, "--outcome", "Result")
 
 
 def main():

@@ -5,7 +5,9 @@ from dataclasses import replace
 from formbot.model.words import listed
 from formbot.risk.results import Assessment, Estimate, FlagRates
 from formbot.risk.sentences import learnt_from, plain_words
+from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import CENTRED, HEADER, HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, number
+from formbot.workbook.base import Owner
 from formbot.workbook.page import Cell, Page, Value
 
 WIDTHS = (250, 140, 140, 140, 150, 150)
@@ -172,3 +174,6 @@ def _method(report: Report, assessment: Assessment) -> None:
             cells[validation.polynomial] = _marked(cells[validation.polynomial])
         rows.append([number(strength), *cells.values()])
     report.table(["Regularisation strength", *(name.capitalize() for name in validation.losses)], rows)
+
+
+TAB = TabKind("Risk model", Owner.FORMBOT)  # `formbot risk` draws it
