@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from formbot.risk.results import Assessment
 
 
-class Method(StrEnum):
+class RiskMethod(StrEnum):
     DEFAULT = "default"
     PAPER = "paper"
 
@@ -45,8 +45,9 @@ def risk(
         int | None, typer.Option(metavar="N", min=1, help="Flag just this many: as many as you can help.")
     ] = None,
     method: Annotated[
-        Method, typer.Option(case_sensitive=False, help="paper: one 60/20/20 split and a threshold of 0.4.")
-    ] = Method.DEFAULT,
+        RiskMethod,
+        typer.Option(case_sensitive=False, help="paper: one 60/20/20 split and a threshold of 0.4."),
+    ] = RiskMethod.DEFAULT,
     tab: Annotated[str | None, typer.Option(metavar="NAME", help="This year's tab in SOURCE.")] = None,
     train_tab: Annotated[str | None, typer.Option(metavar="NAME", help="Last year's tab in PAST.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The .xlsx to write the tabs to.")] = None,
