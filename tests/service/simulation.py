@@ -22,7 +22,7 @@ DRIVE_LAG = 180
 
 
 class SimulatedClock(Clock):
-    """Runs one thread at a time, each until it sleeps, and jumps to the next waking. So a run repeats exactly.
+    """Runs one thread at a time, each until it sleeps, and jumps to the next waking. So runs repeat exactly.
 
     `order` chooses among threads that wake at the same moment. Work takes no time, unless `charge_work` is
     set: then threads run side by side while the clock goes at its real speed, and no two runs are alike.
@@ -39,7 +39,7 @@ class SimulatedClock(Clock):
         return self._time
 
     def sleep(self, seconds):
-        """Even a sleep of no time lets the others run. The service takes one before each request to Sheets."""
+        """Even a sleep of no time lets the others run. The service has one before each request to Sheets."""
         if not self.stopping.is_set():
             alarm = self._set_alarm(seconds)
             self._end_turn()
