@@ -48,7 +48,8 @@ def test_a_term_with_the_service_killed_across_the_deadline(google_server):
     stranger = google.create(ROWS, owner="someone@example.org")
     with serving(google, "--interval", "1") as first:
         eventually(lambda: health().exit_code == 0)
-        book = google.create(ROWS[:1], title="Chemistry resits")
+        # A zone without summer time, where no hour of the real clock comes twice.
+        book = google.create(ROWS[:1], title="Chemistry resits", time_zone="Asia/Tokyo")
         eventually(lambda: "Settings" in book)
         with google.lock:
             set_setting(book, "Deadline", typed_time(book, time.time() + 3600))
