@@ -12,20 +12,11 @@ from formbot.model.words import fold
 from formbot.people.names import email_key, id_key, is_placeholder, name_key
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess
-from formbot.text.cues import Cue
 from formbot.text.direction import AVOID, WANT
 from formbot.text.table import Table, parse_number
 from formbot.text.timestamps import parse_timestamp, read_timestamps
 
-_OWN = Cue("""
-    your name, your full, your first, name of student, name of the student, your last, your email
-    your e mail, your id, your student
-""")
 _NOT_STUDENTS = vocabulary.TEST_STUDENT | vocabulary.POINTS_POSSIBLE | vocabulary.SUMMARY
-_OTHERS = Cue("""
-    teammate*, team mate*, team member*, group member*, partner*, classmate*, friend*, work with, anyone
-    someone, people, students, avoid, peer*, *partner, compañer*, colega*, coéquipier*, binôme, compagn*
-""")
 _ANOTHERS_EMAIL = re.compile(r"\b(?:advis[eo]r|supervisor|mentor|sponsor|parent|guardian)(?: ?s)? e ?mail")
 
 
@@ -99,8 +90,8 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
         return None
     if vocabulary.TIMESTAMP.equals(header) or (is_first and column.share(_is_moment) > 0.8):
         return Use.TIMESTAMP
-    if _OTHERS.within(question) and (
-        not _OWN.within(question) or WANT.within(question) or AVOID.within(question)
+    if vocabulary.OTHERS.within(question) and (
+        not vocabulary.OWN.within(question) or WANT.within(question) or AVOID.within(question)
     ):
         return None
     if column.share(email_key) > 0.6 or (not column.answers and vocabulary.EMAIL.within(question)):
@@ -113,7 +104,7 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
         return None
     if vocabulary.OTHER_ACCOUNT.within(question) or vocabulary.NICKNAME.within(question):
         return None
-    about_a_thing = vocabulary.OTHER_NAME.within(question) and not _OWN.within(question)
+    about_a_thing = vocabulary.OTHER_NAME.within(question) and not vocabulary.OWN.within(question)
     if vocabulary.ID.within(question) and not vocabulary.FULL_NAME.within(question):
         return Use.ID if is_first or not about_a_thing else None
     if about_a_thing or column.share(lambda answer: len(answer.split()) > 7) > 0.5:
@@ -144,7 +135,7 @@ def _is_moment(answer: str) -> bool:
 
 
 def _is_everyones_own(column: Column) -> bool:
-    is_aside = any(cue.within(column.header) for cue in (vocabulary.OTHER_ACCOUNT, _OTHERS))
+    is_aside = any(cue.within(column.header) for cue in (vocabulary.OTHER_ACCOUNT, vocabulary.OTHERS))
     nearly_all = column.answered >= max(4, 0.9 * len(column.cells))
     return nearly_all and not is_aside and len(column.answers) >= 0.85 * column.answered
 

@@ -9,15 +9,10 @@ from formbot.model.words import fold
 from formbot.people.class_list import ClassList, read_class_list
 from formbot.people.identity import Record, is_filler
 from formbot.people.sections import SECTION_NAME, is_section_title
-from formbot.text.cues import Cue
+from formbot.text import vocabulary
 from formbot.text.options import pieces
 from formbot.text.table import EMAIL, HEADER_SEARCH, Table
 from formbot.workbook.base import Tab
-
-_STAFF = Cue("""
-    teacher*, instructor*, ta, teaching assistant, tutor, observer, designer, grader, manager
-""")
-_OUT = Cue("dropped, withdrawn, withdrew, deleted, waitlist*, wait list*, not enrolled, unenrolled")
 
 
 def read_roster(tab: Tab) -> list[Record]:
@@ -43,8 +38,8 @@ def _enrolled(listed: ClassList) -> list[Record]:
         replace(listed.records[n], section=sections[n], roster=dict(zip(table.header, row, strict=True)))
         for n, row in enumerate(table.rows)
         if n in listed.records
-        and (role is None or not _STAFF.within(row[role]))
-        and (status is None or not _OUT.within(row[status]))
+        and (role is None or not vocabulary.STAFF.within(row[role]))
+        and (status is None or not vocabulary.DROPPED.within(row[status]))
     ]
 
 

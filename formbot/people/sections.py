@@ -10,10 +10,7 @@ from formbot.text import vocabulary
 from formbot.text.columns import Column
 from formbot.text.cues import words_of
 
-_FILLER = frozenset(
-    ("section", "sect", "sec", "lab", "group", "tutorial", "period", "gruppe", "groupe", "grupo")
-)
-_ORDINAL_ENDS = frozenset(("st", "nd", "rd", "th"))
+_FILLER = frozenset((vocabulary.SECTION_FILLER | vocabulary.ORDINAL_ENDS).phrases)
 SECTION_NAME = re.compile(r"(?:section|lab|tutorial|period|recitation|seminar) #?\w{1,3}\b.{0,40}", re.I)
 _TAUGHT = "(?:class|lab|lecture|seminar|studio|session|discussion|practical|clinical)"
 _ATTENDED = re.compile(
@@ -32,7 +29,7 @@ def section_key(text: str) -> str:
     if vocabulary.NO_ANSWER.equals(text):
         return ""
     parts = [part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", plain(text[:200]))]
-    return " ".join([part for part in parts if part not in _FILLER | _ORDINAL_ENDS] or parts)
+    return " ".join([part for part in parts if part not in _FILLER] or parts)
 
 
 def holds_sections(column: Column) -> bool:

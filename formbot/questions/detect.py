@@ -16,20 +16,15 @@ from formbot.questions.times import Week
 from formbot.questions.zones import utc_offset
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess, grids
-from formbot.text.cues import NOT, Cue
 from formbot.text.direction import TIMES, WANT
 
-_QUIZ = Cue("score, total score, punktzahl, puntuación, pontuação")
 _ABOUT_PROJECTS = vocabulary.PROJECT | vocabulary.RANK | vocabulary.INTEREST
-_GROUP = Cue("group, gruppe, groupe, grupo, gruppo, groep, grupp, grupa, группа")
 _ZONE_NAME = re.compile(r"\b(?:UTC|GMT) ?[-+−]|^[A-Z]\w+/[A-Z]\w+$|\b[ECMP][SD]T\b")
 # A section is a fact about the timetable, and neither a wish nor something that a student has done.
 _NO_SECTION = (
     WANT | TIMES.towards | vocabulary.SKILL | vocabulary.RANK | vocabulary.ROLE | vocabulary.INTEREST
 )
-_NO_SECTION |= Cue("have you, did you, favo*, degree, major, majors")
-_YEARS = Cue("freshman, sophomore, junior, senior")
-_AIM = Cue("aim*, target*, goal, hope, hoping")
+_NO_SECTION |= vocabulary.NO_SECTION
 
 
 def detect(
@@ -61,12 +56,12 @@ def detect(
 def _plainly_named(column: Column, columns: Sequence[Column]) -> Guess | None:
     # A quiz's download follows each question with "Question [Score]" and "Question [Feedback]".
     follows_question = column.row and any(other.header == column.stem for other in columns)
-    if _QUIZ.equals(column.header) or (follows_question and column.row in ("Score", "Feedback")):
+    if vocabulary.QUIZ.equals(column.header) or (follows_question and column.row in ("Score", "Feedback")):
         return Guess(Use.IGNORE, "part of a quiz")
     if vocabulary.GPA.within(column.row or column.question) or vocabulary.GPA.equals(
         column.header.partition("(")[2]
     ):
-        is_other = column.share(vocabulary.is_yes_or_no) > 0.5 or _AIM.within(column.question)
+        is_other = column.share(vocabulary.is_yes_or_no) > 0.5 or vocabulary.AIM.within(column.question)
         return None if is_other or (column.row and vocabulary.PROJECT.within(column.stem)) else Guess(Use.GPA)
     is_zone = vocabulary.TIME_ZONE.within(column.header) or column.share(_ZONE_NAME.search) > 0.6
     if (
@@ -81,14 +76,19 @@ def _section(column: Column) -> Guess | None:
     question = column.question
     # A "group" of eight or more is too large to be a team already.
     is_large_group = (
-        _GROUP.within(question)
+        vocabulary.GROUP.within(question)
         and len(question.split()) < 4
         and column.answered >= 8 * len(column.answers) > 0
     )
     is_named = is_section_title(question) or is_large_group or column.share(SECTION_NAME.fullmatch) > 0.8
     if column.row or not is_named or _NO_SECTION.within(question):
         return None
-    if column.share(lambda a: _YEARS.equals(a) or (a[0].isalpha() and a[1:] and level(a) is not None)) > 0.6:
+    if (
+        column.share(
+            lambda a: vocabulary.YEARS.equals(a) or (a[0].isalpha() and a[1:] and level(a) is not None)
+        )
+        > 0.6
+    ):
         return None
     if not holds_sections(column):
         doubt = f'choose "{Use.SECTION}" under Use as if these are sections'
@@ -115,7 +115,7 @@ def _zone(times: Sequence[Column]) -> Guess:
     if any(utc_offset(" ".join(re.findall(r"(?<!^)\b[A-Z]\w+", stem))) is not None for stem in stems):
         return Guess(Use.IGNORE, "time zones; not needed, as the form asks for times in one zone")
     clauses = [clause for stem in stems for clause in re.split(r"[(,.?]", stem)]
-    if any(vocabulary.LOCAL_TIME.within(clause) and not NOT.within(clause) for clause in clauses):
+    if any(vocabulary.LOCAL_TIME.within(clause) and not vocabulary.NOT.within(clause) for clause in clauses):
         return Guess(Use.TIME_ZONE, "each student's times are moved to the commonest zone")
     doubt = f'choose "{Use.TIME_ZONE}" under Use as if students gave times in their own zones'
     return Guess(Use.IGNORE, "time zones, but the form does not say that its times are local", doubt)

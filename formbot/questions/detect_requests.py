@@ -10,25 +10,11 @@ from formbot.questions.requests import names_in
 from formbot.questions.scales import number_in
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess
-from formbot.text.cues import NOT, Cue
 from formbot.text.direction import PEOPLE, is_denial
 
-_PAST = Cue("""
-    worked, did you, previous*, have met, you met, know, last term, last semester, kennst, connais*, conoces
-    conhece*
-""")
-_AGAIN = Cue("again, would")
-_TEAMMATE_ALONE = Cue("teammate*, team mate*, team member*, group member*, groupmate*, partner*")
-_PICK = _TEAMMATE_ALONE | Cue("pick, choose, choice, select")
+_PICK = vocabulary.TEAMMATE_ALONE | vocabulary.PICK
 _SMALL_NUMBERS = re.compile(r"\d{1,3}(?:\W+\d{1,3})*")
 _RELATIVE = re.compile(r"\w (?:who|whom|that|you)\b", re.I)
-_WHO = Cue("""
-    who, whom, anyone, anybody, someone, name, names, list, classmate*, students, wem, jemand*, qui
-    quelqu'un, quién*, alguien, quem, alguém, chi, qualcuno, wie, iemand, vem, kim, kimle, кем
-""")
-_QUALITIES = Cue("""
-    qualit*, trait*, kind of, type of, sort of, look for, how, expect*, describe, anything
-""")
 
 
 class RequestDetector:
@@ -45,12 +31,14 @@ class RequestDetector:
         way = PEOPLE.of(column.header)
         if not (self._answers_name_the_class(column) or (way is not None and _asks_who(column))):
             return None
-        if PEOPLE.is_silent(column.header) and not _PAST.within(column.header):
+        if PEOPLE.is_silent(column.header) and not vocabulary.PAST.within(column.header):
             if is_denial(column.header):
                 way = False
             elif _PICK.within(column.header) and not _RELATIVE.search(column.question):
                 way = True  # "Partner 1", but not "Pick someone who distracts you"
-        if way is None or (way and _PAST.within(column.question) and not _AGAIN.within(column.question)):
+        if way is None or (
+            way and vocabulary.PAST.within(column.question) and not vocabulary.AGAIN.within(column.question)
+        ):
             doubt = f'choose "{Use.WANTS}" or "{Use.AVOIDS}" under Use as'
             return Guess(Use.IGNORE, "names classmates, but does not say whether they are wanted", doubt)
         return Guess(Use.WANTS if way else Use.AVOIDS)
@@ -62,7 +50,12 @@ class RequestDetector:
         varied = len(column.answers) > min(10, column.answered / 2)
         if column.share(_SMALL_NUMBERS.fullmatch) > 0.5:
             # Small numbers are someone's id only if the question says so.
-            return about_people and varied and named > 0.8 * said and not _QUALITIES.within(column.question)
+            return (
+                about_people
+                and varied
+                and named > 0.8 * said
+                and not vocabulary.QUALITIES.within(column.question)
+            )
         if about_people:
             return named > 0 and named >= 0.25 * said
         return (
@@ -93,15 +86,17 @@ def _asks_who(column: Column) -> bool:
     """Whether the wording asks for people, and no answer says otherwise."""
 
     def is_no_name(answer: str) -> bool:
-        is_level = level(answer) is not None and not NOT.within(answer)
+        is_level = level(answer) is not None and not vocabulary.NOT.within(answer)
         is_number = number_in(answer) is not None and len(answer) < 4
         return not is_placeholder(answer) and (
             is_level or is_number or vocabulary.FIRST_PERSON.within(answer)
         )
 
     question = column.question
-    for_people = _TEAMMATE_ALONE.within(question) and len(question.split()) < 5
-    for_people |= _WHO.within(question) and vocabulary.TEAMMATE.within(question)
+    for_people = vocabulary.TEAMMATE_ALONE.within(question) and len(question.split()) < 5
+    for_people |= vocabulary.WHO.within(question) and vocabulary.TEAMMATE.within(question)
     commonest = max((n for answer, n in column.answers.items() if not is_placeholder(answer)), default=0)
     is_choice = commonest > max(3, len(column.cells) / 5)
-    return for_people and not (_QUALITIES.within(question) or is_choice or column.share(is_no_name) > 0.3)
+    return for_people and not (
+        vocabulary.QUALITIES.within(question) or is_choice or column.share(is_no_name) > 0.3
+    )

@@ -9,48 +9,13 @@ from formbot.questions.scales import Scale, anchors, high_is_more
 from formbot.questions.traits import mode_in
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess
-from formbot.text.cues import NOT, Cue
 from formbot.text.direction import AVOID, FREE, TIMES
 from formbot.text.options import has_fixed_options, pieces
 
 SENSITIVE = Guess(Use.IGNORE, "personal, so unused unless you choose a use")
-_SKILL_LEVELS = Cue("""
-    beginner, novice, advanced, heard of, used, use it, never touched, confident, comfortable, familiar
-    poor, excellent, pretty good, very good, expert*, proficient, experience*, anfänger*, fortgeschritten*
-    débutant*, avancé*, principiante, avanzad*, iniciante, avançad*, avanzat*, gevorderd, 初心者, 初級, 上級
-    très bon, sehr gut, muy bien, muito bo*, à l'aise
-""")
-_YEAR = Cue("""
-    year in, year of, what year, which year, class year, class standing, year are, grade level
-    level of study, study level, academic level, class level, grade are you in
-""")
-_YEAR_ALONE = Cue("year, your year, semester, fachsemester, année, año, semestre")
-_SOCIAL = Cue("working with others, working in, in groups, in teams, with conflict, strangers")
-_HOURS = Cue("""
-    hours, hrs, *stunden, heures, horas, ore, uur, timmar, godzin, saat, часов, 何時間, 小时
-""")
-_CHANNELS = Cue("email, text*, chat, slack, discord, whatsapp, phone, sms")
-_LIKES = Cue("like, enjoy, love, want, gern*, gusta*, aime*, gost*")
-_ASIDES = Cue("""
-    anything else, should know, to know, how was your, confident that, confident are you that, emergency
-    in a teammate, in your teammates, that your teammates, how useful
-""")
-_FACT = Cue("""
-    i am a, i am an, i m a, i have a, i have an, i identify, i belong, i come from, i live
-""")
 # With yes or no for an answer, "able to", "know" and "comfortable" are often about these.
-_ARRANGEMENTS = Cue("""
-    anyone, anybody, sharing, to share, attend*, travel*, meet*, stay, commit*, pay, bring, this course
-    this class, being recorded, being contacted
-""")
-_STRUCTURE = Cue("structure*, one leader, shared leadership")
 # What the ends mean says nothing of what is asked: "1 = uncomfortable", "from weak to strong".
 _ENDS = re.compile(r"\b\d+ ?(?:[=:]|[-–] ?(?=[^\d ])|being|means|is|for|the)[^\d,;]*|\bfrom \D+ to \D+")
-_ORDERED = Cue("in order, order of")
-_PAST_WORK = Cue("have you, did you, score, exam, midterm")
-_WHICH = Cue("""
-    which, select, check, tick, strongest, best at, welche*, quel*, cuál*, quais, quali
-""")
 
 
 def detect_traits(columns: Sequence[Column], scales: Mapping[int, Scale]) -> dict[int, Guess]:
@@ -67,7 +32,7 @@ def detect_traits(columns: Sequence[Column], scales: Mapping[int, Scale]) -> dic
             guess = Guess(Use.IGNORE, "year of study")
         elif (
             vocabulary.NICKNAME.within(question)
-            or _ASIDES.within(question)
+            or vocabulary.ASIDES.within(question)
             or (
                 vocabulary.NOT_FOR_TEAMS.within(question)
                 and not (vocabulary.HABIT.within(question) or _asks_skill(question))
@@ -87,7 +52,7 @@ def _is_year(column: Column) -> bool:
     is_grade = (
         question.lower() == "grade" and column.share(re.compile(r"(?:\d|1[0-3])(?:th)?").fullmatch) > 0.8
     )
-    return is_grade or _YEAR.within(question) or _YEAR_ALONE.equals(question)
+    return is_grade or vocabulary.YEAR.within(question) or vocabulary.YEAR_ALONE.equals(question)
 
 
 def _is_mode(column: Column) -> bool:
@@ -98,7 +63,7 @@ def _is_mode(column: Column) -> bool:
         return bool(mode_in(column.question)) and TIMES.towards.within(column.question)
     named = {mode_in(answer) for answer in column.answers} - {None}
     others = [answer for answer, n in column.answers.items() if mode_in(answer) is None and n > 1]
-    if not named or len(others) > 2 or any(map(_CHANNELS.within, others)):
+    if not named or len(others) > 2 or any(map(vocabulary.CHANNELS.within, others)):
         return False
     both_asked = vocabulary.IN_PERSON.within(column.header) and vocabulary.REMOTE.within(column.header)
     return both_asked or {Mode.IN_PERSON_ONLY, Mode.REMOTE_ONLY} <= named or FREE.within(column.question)
@@ -130,13 +95,13 @@ def _asks_skill(question: str) -> bool:
 
 def _of_quantity(column: Column) -> Guess:
     question = column.question
-    if _HOURS.within(question):
+    if vocabulary.HOURS.within(question):
         return Guess(Use.SIMILAR)
     if vocabulary.HABIT.within(question) and not (
-        vocabulary.SKILL.within(question) or _PAST_WORK.within(question)
+        vocabulary.SKILL.within(question) or vocabulary.PAST_WORK.within(question)
     ):
         return Guess(Use.SIMILAR)
-    merits = (vocabulary.SKILL, vocabulary.CRAFT, vocabulary.GRADE, vocabulary.LEVEL, _PAST_WORK)
+    merits = (vocabulary.SKILL, vocabulary.CRAFT, vocabulary.GRADE, vocabulary.LEVEL, vocabulary.PAST_WORK)
     return Guess(Use.BALANCE) if any(cue.within(question) for cue in merits) else _unclear("numbers")
 
 
@@ -144,29 +109,35 @@ def _of_scale(column: Column, is_craft: bool) -> Guess:
     # Under "How far do you agree?", each row is the real question.
     is_statement = vocabulary.FIRST_PERSON.within(column.row)
     question = column.row if is_statement else column.question
-    interested = vocabulary.INTEREST.within(question) or _LIKES.within(question)
+    interested = vocabulary.INTEREST.within(question) or vocabulary.LIKES.within(question)
     is_about_craft = vocabulary.CRAFT.within(question) and not (
         interested or vocabulary.HABIT.within(question)
     )
     ends = anchors(column).values()
-    has_skill_levels = column.share(_SKILL_LEVELS.within) > 0.3 or any(map(_SKILL_LEVELS.within, ends))
+    has_skill_levels = column.share(vocabulary.SKILL_LEVELS.within) > 0.3 or any(
+        map(vocabulary.SKILL_LEVELS.within, ends)
+    )
     is_yes_or_no = column.share(vocabulary.is_yes_or_no) > 0.5
     skilled = _asks_skill(question) or is_about_craft or has_skill_levels
-    skilled &= not (is_yes_or_no and _ARRANGEMENTS.within(question) and not vocabulary.CRAFT.within(question))
-    denied = skilled and NOT.within(question.split(",")[0]) and vocabulary.FIRST_PERSON.within(question)
-    is_ranked = _ORDERED.within(question) and high_is_more(column) is None
+    skilled &= not (
+        is_yes_or_no and vocabulary.ARRANGEMENTS.within(question) and not vocabulary.CRAFT.within(question)
+    )
+    denied = (
+        skilled and vocabulary.NOT.within(question.split(",")[0]) and vocabulary.FIRST_PERSON.within(question)
+    )
+    is_ranked = vocabulary.ORDERED.within(question) and high_is_more(column) is None
     if vocabulary.WEAKNESS.within(_ENDS.sub(" ", question)) or denied or (skilled and is_ranked):
         return Guess(Use.IGNORE, "a scale on which more may mean less skill")
-    if _HOURS.within(question):
+    if vocabulary.HOURS.within(question):
         return Guess(Use.SIMILAR)
-    if skilled and not _SOCIAL.within(question):
+    if skilled and not vocabulary.SOCIAL.within(question):
         return Guess(Use.SKILL)
     if is_craft and not interested and not (column.row and vocabulary.HABIT.within(question)):
         return Guess(Use.SKILL)
     if vocabulary.ROLE.within(column.header[:150]) or vocabulary.ROLE.within(column.row):
         return Guess(Use.MIX)
     # A fact about a person may be a private one, on which like must not be put with like.
-    is_fact = is_yes_or_no or _FACT.within(question)
+    is_fact = is_yes_or_no or vocabulary.FACT.within(question)
     if is_fact and not (
         vocabulary.FIRST_PERSON.within(question) and (interested or vocabulary.HABIT.within(question))
     ):
@@ -192,7 +163,7 @@ def _of_options(column: Column) -> Guess:
     is_habit = vocabulary.HABIT.within(question)
     if vocabulary.WEAKNESS.within(question) or (AVOID.within(question) and not is_habit):
         return Guess(Use.IGNORE, "difficulties, which do not say who suits whom")
-    if is_habit and _STRUCTURE.within(question):
+    if is_habit and vocabulary.STRUCTURE.within(question):
         return Guess(Use.SIMILAR)  # how a team is led must be agreed, unlike who leads it
     if (
         vocabulary.ROLE.within(question)
@@ -200,7 +171,7 @@ def _of_options(column: Column) -> Guess:
         or column.share(vocabulary.ROLE.within) > 0.15
     ):
         return Guess(Use.MIX)
-    if _asks_skill(question) and not _SOCIAL.within(question):
+    if _asks_skill(question) and not vocabulary.SOCIAL.within(question):
         if (
             column.share(
                 lambda answer: len(pieces(answer)) > 1 and not vocabulary.FIRST_PERSON.within(answer)
@@ -208,7 +179,7 @@ def _of_options(column: Column) -> Guess:
             > 0.3
         ):
             return Guess(Use.SKILL)
-        if _WHICH.within(question) and not column.share(vocabulary.FIRST_PERSON.within):
+        if vocabulary.WHICH.within(question) and not column.share(vocabulary.FIRST_PERSON.within):
             return Guess(Use.MIX)
         doubt = (
             f'list its options from the least to the most under Options in order, and choose "{Use.SKILL}"'

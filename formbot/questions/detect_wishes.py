@@ -11,7 +11,7 @@ from formbot.questions.ordinals import place_in, rank_asked
 from formbot.questions.scales import Scale, high_is_more, number_in, numbers_in
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess, grids, shared_ends
-from formbot.text.cues import NOT, Cue, words_of
+from formbot.text.cues import words_of
 from formbot.text.direction import AVOID, WANT
 from formbot.text.options import has_fixed_options, pieces
 
@@ -28,36 +28,14 @@ UNORDERED = Guess(
     f'list the options from the worst to the best under Options in order, and choose "{Use.PROJECT_RATING}"',
 )
 # Things that get ranked or rated, and are not projects.
-_OTHER_THINGS = (
-    vocabulary.SKILL
-    | vocabulary.ROLE
-    | Cue("""
-    section*, teammate*, team member*, partner*, language*, tool*, task*, aspect*, factor*, qualities
-    important, importance, agree*, often, statement*, time, times, day, days, communicat*, method*, value*
-    previous, past, wichtig*, project management, project work, stage*, phase*
-""")
-)
-_IN_GENERAL = Cue("""
-    kind of, kinds of, type of, types of, sort of, area*, in general, generally, idea*, interests
-""")
-_REASONS = Cue("""
-    why, explain, describe, reason*, justif*, motivat*, tell us, tell me, comment*, qualif*, bring to, warum
-    begründ*, pourquoi, por qué, por que, perché
-""")
-_SELECTS = Cue("select, choose, pick, tick, check, which, welche*, quel*, qué, cuál*, qual*")
+_OTHER_THINGS = vocabulary.SKILL | vocabulary.ROLE | vocabulary.NOT_PROJECTS
 # Here the project is the setting, and the question is about something else.
 _AS_SETTING = re.compile(
     r"\b(?:group|team|a|the|this|your) project\b(?! (?:choice|pref|you|that|topic))|project team"
 )
-_TO_WORK_ON = vocabulary.PROJECT | Cue(
-    "work on this, work on each, working on each, be on each, work on these"
-)
-_KEENNESS = vocabulary.INTEREST | Cue("would you work on")
-_UNWANTED = (
-    AVOID
-    | NOT
-    | Cue("least prefer*, least favo*, least like, least want*, least interest*, like least, last choice")
-)
+_TO_WORK_ON = vocabulary.PROJECT | vocabulary.TO_WORK_ON
+_KEENNESS = vocabulary.INTEREST | vocabulary.WOULD_WORK_ON
+_UNWANTED = AVOID | vocabulary.NOT | vocabulary.LEAST_WANTED
 
 
 class _Listed:
@@ -105,7 +83,7 @@ def _is_choice(column: Column, listed: _Listed) -> bool:
         return False
     if listed.in_answers(column):
         return True
-    if _REASONS.within(column.row or column.question):
+    if vocabulary.REASONS.within(column.row or column.question):
         return False
     is_numbered_project = column.row and number_in(column.row) and not vocabulary.CHOICE.within(column.row)
     if _holds_places(column) or (is_numbered_project and numbers_in(column)):
@@ -160,9 +138,9 @@ def _are_projects(group: Sequence[Column], listed: _Listed, titled: bool) -> boo
     if titled and all(number_in(name) is not None for name in names):
         return True
     if vocabulary.RANK.within(stem) or any(map(_holds_places, group)):
-        return not (_IN_GENERAL.within(question) and not vocabulary.PROJECT.within(question))
+        return not (vocabulary.IN_GENERAL.within(question) and not vocabulary.PROJECT.within(question))
     is_setting = _AS_SETTING.search(fold(question)) and not _KEENNESS.within(question)
-    return _TO_WORK_ON.within(question) and not (_IN_GENERAL.within(question) or is_setting)
+    return _TO_WORK_ON.within(question) and not (vocabulary.IN_GENERAL.within(question) or is_setting)
 
 
 def _ratings_or_ranks(group: Sequence[Column]) -> Guess | None:
@@ -203,9 +181,13 @@ def _one_question(column: Column, listed: _Listed) -> Guess | None:
     ranks = vocabulary.RANK.within(column.header)
     if not listed.in_answers(column):
         wishes = WANT.within(question) or vocabulary.INTEREST.within(question)
-        asks = ranks or vocabulary.CHOICE.within(question) or (_SELECTS.within(question) and wishes)
+        asks = ranks or vocabulary.CHOICE.within(question) or (vocabulary.SELECTS.within(question) and wishes)
         is_casual = (vocabulary.TOPIC.within(question) and not ranks) or _AS_SETTING.search(fold(question))
-        if not (asks and vocabulary.PROJECT.within(question)) or is_casual or _IN_GENERAL.within(question):
+        if (
+            not (asks and vocabulary.PROJECT.within(question))
+            or is_casual
+            or vocabulary.IN_GENERAL.within(question)
+        ):
             return None
         if column.share(lambda answer: level(answer) is not None) > 0.5 or not has_fixed_options(
             column.answers

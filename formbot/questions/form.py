@@ -11,9 +11,9 @@ from formbot.questions.detect import detect
 from formbot.questions.detect_traits import SENSITIVE
 from formbot.questions.scales import Scale, ordered_scale, read_scales
 from formbot.questions.times import Week
+from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess, read_columns, shorten
 from formbot.text.table import Table
-from formbot.text.vocabulary import GPA
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Form:
 
 def read_form(table: Table, chosen: Sequence[Override], projects: Sequence[str], *, gpa: bool) -> Form:
     columns = read_columns(table)
-    others = [column for column in columns if not GPA.within(column.header)]
+    others = [column for column in columns if not vocabulary.GPA.within(column.header)]
     week = Week(text[:300] for c in others for text in (c.row or c.header, *islice(c.answers, 12)))
     scales = read_scales(columns)
     guesses = detect(columns, scales, week, projects)
@@ -72,7 +72,9 @@ def read_form(table: Table, chosen: Sequence[Override], projects: Sequence[str],
         items.append(Item(column, guess, override, use, scale))
     mistakes = [note for note in notes if note.severity is Severity.FIX] + list(_misfits(items))
     findings = [
-        note for note in notes if note.severity is not Severity.FIX and (gpa or not GPA.within(note.problem))
+        note
+        for note in notes
+        if note.severity is not Severity.FIX and (gpa or not vocabulary.GPA.within(note.problem))
     ]
     return Form(items, week, findings + list(_doubts(items)), mistakes)
 

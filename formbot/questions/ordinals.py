@@ -5,19 +5,11 @@ import re
 from formbot.questions.scales import number_in
 from formbot.text import vocabulary
 from formbot.text.columns import Column
-from formbot.text.cues import Cue, words_of
+from formbot.text.cues import words_of
 
-_ORDINALS = tuple(
-    Cue(names)
-    for names in (
-        "first, top, favourite, favorite, erst*, premi*, primer*, primeir*, prima, eerste, första*, pierwsz*,"
-        "birinci, pertama, перв*, 第一",
-        "second*, zweit*, deuxième, segund*, tweede, andra*, drug*, ikinci, kedua, втор*, 第二, backup",
-        "third, dritt*, troisième, tercer*, terceir*, terz*, derde, tredje*, trzec*, üçüncü, трет*, 第三",
-        "fourth, viert*, quatrième, cuart*, quart*, vierde, fjärde*, czwart*, четверт*, 第四",
-        "fifth, fünft*, cinquième, quint*, vijfde, femte*, piąt*, пят*, 第五",
-        *("sixth", "seventh", "eighth", "ninth", "tenth"),
-    )
+_ORDINALS = (
+    *(vocabulary.FIRST, vocabulary.SECOND, vocabulary.THIRD, vocabulary.FOURTH, vocabulary.FIFTH),
+    *(vocabulary.SIXTH, vocabulary.SEVENTH, vocabulary.EIGHTH, vocabulary.NINTH, vocabulary.TENTH),
 )
 _NUMBER = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
 _ORDINAL_END = re.compile(r"\d(?:st|nd|rd|th|er|ere|re|e|eme|o|a)\b")

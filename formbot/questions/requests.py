@@ -11,13 +11,13 @@ from formbot.model.words import counted, listed
 from formbot.people.names import Directory, Match, described, is_placeholder
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Respondents, shorten
-from formbot.text.cues import NOT, Cue
 from formbot.text.direction import PEOPLE
 
 LONGEST_LIST = 2000  # characters
-_SEPARATOR = re.compile(r"[,;\n/&|，、；]|\s(?:and|or|und|oder|et|ou|y|e|en|och|og|i|и|\+)\s|(?<!\S)\d[.)]\s")
-_BUT = NOT | Cue("but, other than, rather than, instead of, avoid")
-_NO_ONE_ELSE = vocabulary.YES | Cue("me, myself, please, thanks, thank you, ich, moi, yo, eu")
+_AND = "|".join(vocabulary.BETWEEN_NAMES.phrases)
+_SEPARATOR = re.compile(rf"[,;\n/&|，、；]|\s(?:{_AND}|\+)\s|(?<!\S)\d[.)]\s")
+_BUT = vocabulary.NOT | vocabulary.BUT
+_NO_ONE_ELSE = vocabulary.YES | vocabulary.NO_ONE_ELSE
 Cases = list[tuple[str, str]]  # each with its cell
 
 
@@ -110,7 +110,7 @@ def _named(cell: str, directory: Directory, use: Use) -> Iterator[tuple[str, Mat
         # Nor must "nobody, and I would love to work with Ann" become a request to avoid her.
         is_praise = use is Use.AVOIDS and _is_wish(piece, found)
         for text, match in found:
-            if match.candidates or not (NOT.within(piece) or vocabulary.NOTHING.within(piece)):
+            if match.candidates or not (vocabulary.NOT.within(piece) or vocabulary.NOTHING.within(piece)):
                 yield (piece, Match(None, False)) if turned or is_praise else (text, match)
 
 

@@ -12,7 +12,6 @@ from formbot.model.words import listed
 from formbot.questions.levels import level
 from formbot.text import vocabulary
 from formbot.text.columns import Column, shorten
-from formbot.text.cues import Cue
 from formbot.text.options import spelling
 from formbot.text.table import parse_number
 
@@ -30,15 +29,8 @@ _STATED = re.compile(
 )
 _ANCHOR = re.compile(r"(?<![\w.])(\d{1,3})(?![\w.])[\s=:(–-]*([^\d,;)]*)")
 _ANCHOR_AFTER = re.compile(r"\b(?:from|to) ([^\d,;()]{1,40})\((\d\d?)\)")  # "from best (1) to worst (5)"
-_BELOW = Cue("""
-    less, fewer, under, below, up to, at most, lower, weniger, unter, moins, menos, meno, minder, менее
-""")
-_ABOVE = Cue("""
-    more, over, above, at least, higher, mehr, über, plus, más, mais, più, meer, более, 以上
-""")
 _GRADES = "f e d- d d+ c- c c+ b- b b+ a- a a+ a1 a2 b1 b2 c1 c2"  # and language levels
 _LETTERS = {letter: n for n, letter in enumerate(_GRADES.split())}
-_SCHOOL_MARKS = Cue("schulnote*")
 
 
 @dataclass(frozen=True)
@@ -72,7 +64,7 @@ def anchors(column: Column) -> dict[float, str]:
     """What the question or its options say that numbers mean: {1: "not at all", 5: "expert"}."""
     found = {float(number): text for number, text in _ANCHOR.findall(column.stem[:600])}
     found |= {float(number): text for text, number in _ANCHOR_AFTER.findall(column.stem[:600])}
-    if not found and _SCHOOL_MARKS.within(column.stem):
+    if not found and vocabulary.SCHOOL_MARKS.within(column.stem):
         found = {1: "ausgezeichnet", 6: "ungenügend"}
     for answer in list(column.answers)[:20]:
         if labelled := _LABELLED.fullmatch(answer[:300]):
@@ -174,9 +166,9 @@ def _range_key(answer: str) -> float | None:
         return None
     if len(numbers) == 2:
         return sum(numbers) / 2 if numbers[0] < numbers[1] else None
-    if answer[0] in "<≤" or _BELOW.within(answer) or "未満" in answer or "以下" in answer:
+    if answer[0] in "<≤" or vocabulary.BELOW.within(answer) or "未満" in answer or "以下" in answer:
         return numbers[0] - 0.001
-    if answer[0] in ">≥" or "+" in answer or _ABOVE.within(answer):
+    if answer[0] in ">≥" or "+" in answer or vocabulary.ABOVE.within(answer):
         return numbers[0] + 0.001
     return numbers[0] if answer[0].isdigit() else None
 

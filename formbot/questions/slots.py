@@ -9,29 +9,10 @@ from formbot.questions.scales import number_in
 from formbot.questions.times import Slot, Time, Week, When
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess
-from formbot.text.cues import NOT, Cue
 from formbot.text.direction import TIMES, is_denial
 from formbot.text.options import pieces
 
-_GRUDGING = Cue("""
-    not preferred, not ideal, if need*, if necessary, maybe, possibly, sometimes, vielleicht, notfalls
-    peut-être, si besoin, tal vez, quizás, talvez, forse, misschien, if i, only if, in a pinch, at a push
-""")
-
-_CLOCK_WORDS = Cue("""
-    time*, slot*, when, uhr*, *zeit*, wann, créneau*, horaire*, quand, horario*, orari*
-""")
-_HABITUAL = Cue("""
-    productive, morning person, night owl, do you work best, like to work, focus, concentrate
-    evening person, night person
-""")
-_OTHER_EVENT = Cue("""
-    to present, presentation*, office hour*, exam, midterm, quiz, interview*, review session
-""")
-_TAKEN = Cue("class, work, lab, lecture, job, practice, clinical")
-_TEAM = Cue("team*, group*")
 WEEKEND = (5, 6)
-_MEETING = Cue("availab*, meet*, free")
 _TICKS, _CROSSES = ("1", "✓", "✔", "✅", "○", "〇", "◯", "△"), ("0", "-", "–", "✗", "❌", "×")
 
 
@@ -51,9 +32,9 @@ class Ticks:
 
 def _says_free(answer: str) -> bool | None:
     """The meaning of an answer such as "Conflict", which does not depend on the question."""
-    if _TAKEN.equals(answer):
+    if vocabulary.TAKEN.equals(answer):
         return False
-    return True if _GRUDGING.within(answer) else TIMES.of(answer)
+    return True if vocabulary.GRUDGING.within(answer) else TIMES.of(answer)
 
 
 def _says_yes(answer: str) -> bool | None:
@@ -80,7 +61,7 @@ def _frame(column: Column, week: Week) -> When:
 
 def read_ticks(column: Column, week: Week, *, busy: bool) -> Ticks:
     frame = _frame(column, week)
-    bare_hours = bool(frame.days) or (_CLOCK_WORDS.within(column.header) and not column.row)
+    bare_hours = bool(frame.days) or (vocabulary.CLOCK_WORDS.within(column.header) and not column.row)
     named = bool(column.row and frame.days and not frame.times)
     slots = {}
     within = cache(partial(_within, frame=frame))
@@ -94,7 +75,7 @@ def read_ticks(column: Column, week: Week, *, busy: bool) -> Ticks:
                 slots[answer] = frame.slots() * ticked
         elif found := week.slots(answer, bare_hours, named=named):
             slots[answer] = [slot for each in found for slot in within(each)]
-        elif NOT.within(answer) and len(answer) < 25 and not week.when(answer):
+        elif vocabulary.NOT.within(answer) and len(answer) < 25 and not week.when(answer):
             slots[answer] = []
     listed = {slot for found in slots.values() for slot in found}
     if not frame and {day for day, _ in listed} == {None, *WEEKEND}:
@@ -117,7 +98,7 @@ def _within(slot: Slot, frame: When) -> list[Slot]:
 def detect_availability(grid: Sequence[Column], week: Week, *, before: Guess | None) -> Guess | None:
     """The use of a grid's rows, or of a single column. `before` is that of the question before it."""
     first = grid[0]
-    if _OTHER_EVENT.within(first.question) and not _TEAM.within(first.question):
+    if vocabulary.OTHER_EVENT.within(first.question) and not vocabulary.TEAM.within(first.question):
         return None
     if not first.row and _frame(first, week) == When(WEEKEND) and first.share(vocabulary.is_yes_or_no) > 0.8:
         return Guess(Use.SIMILAR)  # it says nothing of the other five days
@@ -137,7 +118,7 @@ def detect_availability(grid: Sequence[Column], week: Week, *, before: Guess | N
         return None
     if vocabulary.HOW_MANY.within(first.question) and (all(day is None for day, _ in slots) or first.row):
         return None
-    if _HABITUAL.within(first.question) and not _MEETING.within(first.question):
+    if vocabulary.HABITUAL.within(first.question) and not vocabulary.MEETING.within(first.question):
         return Guess(Use.SIMILAR)
     answers = [answer for column in grid for answer in list(column.answers)[:10]]
     lists_times = any(week.slots(answer, True) for answer in answers)

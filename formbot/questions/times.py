@@ -8,66 +8,33 @@ from zlib import crc32
 
 from formbot.model.words import fold, plain
 from formbot.questions.levels import level
-from formbot.text.cues import NOT, UNSPACED, Cue
+from formbot.text import vocabulary
+from formbot.text.cues import UNSPACED
 from formbot.text.options import pieces
-from formbot.text.vocabulary import FIRST_PERSON
 
 DAY = 24 * 60
 DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 LANGUAGES = "de fr es pt it nl sv da nb fi pl cs ro hu tr el ru uk ar he id vi th ja ko zh zh_Hant ca"
-_SHORT_DAYS = {"tues": (1,), "weds": (2,), "thur": (3,), "thurs": (3,), "mwf": (0, 2, 4), "tth": (1, 3)}
 _LETTER_DAYS = {"m": 0, "t": 1, "tu": 1, "w": 2, "th": 3, "r": 3, "f": 4, "sa": 5, "su": 6}
 _LETTER = re.compile("T[HhUu]|S[au]|[MTWRF]")
 _LETTERS_THEN_TIME = re.compile(rf"\b(?:(?:{_LETTER.pattern})/?){{1,7}}(?= \d)")  # "MW 3-5", "T/Th 9am"
-_WEEKEND = Cue("""
-    weekend*, week end*, wochenende*, fin de semana, fines de semana, fim de semana, fins de semana
-    fine settimana, helg*, выходн*, 週末, 周末, 주말
-""")
-_WEEKDAYS = Cue("""
-    weekday*, weeknight*, week day*, werktag*, wochentags, unter der woche, en semaine, entre semana
-    dias úteis, durante a semana, feriali, doordeweeks, vardag*, будн*, 平日, 工作日, 평일
-""")
-_ANY = Cue("""
-    any time, anytime, all day, entire day, whole day, any day, every day, everyday, always, whenever
-    all of the above, flexible, ganztägig, ganzen tag, jederzeit, toute la journée, todo el día, dia todo
-""")
 # Each with the hours that it is taken to mean. A phrase comes before the words that it holds.
 _PERIODS = (
-    (Cue("early morning*, früh morgens, madrugada, 早朝"), 6, 8),
-    (Cue("late morning*"), 10, 12),
-    (Cue("early afternoon*"), 12, 15),
-    (Cue("late afternoon*, fin d'après-midi"), 15, 17),
-    (Cue("late night*, late evening*, overnight, 深夜"), 21, 24),
-    (
-        Cue("""
-    afternoon*, nachmittag*, après-midi*, aprem, tarde, tardes, pomeriggio, middag, namiddag, eftermiddag*
-    ettermiddag, popołudni*, po południu, öğleden sonra, siang, sore, днем, день, 午後, 下午, 오후
-"""),
-        13,
-        17,
-    ),
-    (
-        Cue("""
-    morning*, morgen, morgens, vormittag*, matin*, mañana*, manhã*, mattin*, ochtend*, förmiddag*, formiddag
-    morgon, rano, sabah, pagi, утр*, 午前, 朝, 上午, 早上, 오전, 아침
-"""),
-        8,
-        12,
-    ),
-    (Cue("lunch*, midday, mittag, mittags, midi, mediodía, almoço, pranzo, öğle, 昼, 中午, 점심"), 12, 13),
-    (
-        Cue("""
-    evening*, weeknight*, abend*, soir*, noche*, noite*, sera, serata, avond*, kväll*, aften, kveld, wiecz*
-    akşam, malam, вечер*, 夕方, 晚上, 저녁
-"""),
-        17,
-        21,
-    ),
-    (Cue("night, nights, nacht*, nuit*, notte, natt, noc, gece, ночь*, 夜, 밤"), 21, 24),
-    (Cue("daytime, tagsüber, journée"), 8, 17),
+    (vocabulary.EARLY_MORNING, 6, 8),
+    (vocabulary.LATE_MORNING, 10, 12),
+    (vocabulary.EARLY_AFTERNOON, 12, 15),
+    (vocabulary.LATE_AFTERNOON, 15, 17),
+    (vocabulary.LATE_NIGHT, 21, 24),
+    (vocabulary.AFTERNOON, 13, 17),
+    (vocabulary.MORNING, 8, 12),
+    (vocabulary.MIDDAY, 12, 13),
+    (vocabulary.EVENING, 17, 21),
+    (vocabulary.NIGHT, 21, 24),
+    (vocabulary.DAYTIME, 8, 17),
 )
 _CLOCK = r"(\d\d?)(?:[:.h](\d\d)(?::00)?)?\s*(?:([ap])\.? ?m\b\.?|(uhr\b|h\b|u\b|hs\b|時|时|点|시))?"
-_TO = r"\s*(?:[-–—~〜]|to|until|till|bis|a|as|ate|tot|alle|do)\s*"
+_TO = rf"\s*(?:[-–—~〜]|{'|'.join(vocabulary.UNTIL.phrases)})\s*"
+_THROUGH = re.compile(rf"{_TO}|\s*(?:{'|'.join(vocabulary.THROUGH.phrases)})\s*")
 _SPAN = re.compile(rf"(?<![\d:.]){_CLOCK}(?:{_TO}{_CLOCK})?(?!\d)")
 _FOUR_DIGITS = re.compile(rf"\b([012]\d)([0-5][05]){_TO}([012]\d)([0-5][05])\b")  # "0900-1100"
 _LOST_DASH = re.compile(r"^(\d\d?(?:[ap]m)?)[ _](\d\d?[ap]m)$")  # "8_10am", from a tidied header
@@ -75,9 +42,6 @@ _DATES = re.compile(
     r"\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)\b"
     r"|\b(?:jan|feb|march|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?\b(?![:-])"
 )
-_DURATION = Cue("""
-    hours, hour, hrs, hr, minutes, stunden, heures, horas, ore, times, years, days, 時間, 小时
-""")
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -128,7 +92,10 @@ def _day_words(language: str) -> tuple[dict[str, tuple[int, ...]], dict[str, tup
     short: dict[str, tuple[int, ...]] = {
         fold(name): (day,) for day, name in days["abbreviated"].items() if len(name) > 1 or not name.isascii()
     }
-    return full, short | (_SHORT_DAYS if language == "en" else {})
+    for name, spoken in vocabulary.table("short_days").items() if language == "en" else ():
+        for form in spoken.phrases:
+            short[form] = (*short.get(form, ()), DAY_NAMES.index(name.title()))
+    return full, short
 
 
 def _pattern(names: Iterable[str]) -> re.Pattern[str]:
@@ -185,7 +152,7 @@ class Week:
         end = 0
         for found in pattern.finditer(lower):
             named = self._days[fold(found[0])]
-            if days and re.fullmatch(_TO + r"|\s*(?:through|thru|au|al)\s*", lower[end : found.start()]):
+            if days and _THROUGH.fullmatch(lower[end : found.start()]):
                 days += [(days[-1] + n) % 7 for n in range(1, (named[0] - days[-1]) % 7)]
             days += named
             end = found.end()
@@ -193,12 +160,16 @@ class Week:
             days = [_LETTER_DAYS[letter.lower()] for letter in _LETTER.findall(run[0])]
         rest = pattern.sub(" ", lower)
         rest = {"am": "morning", "pm": "afternoon"}.get(fold(rest), rest)
-        days = days or [*range(5)] * _WEEKDAYS.within(text) + [5, 6] * _WEEKEND.within(text)
+        days = days or [*range(5)] * vocabulary.WEEKDAYS.within(text) + [5, 6] * vocabulary.WEEKEND.within(
+            text
+        )
         times = list(_clock_times(rest, bare_hours or bool(days), self._first_hour))
         period = next((hours for cue, *hours in _PERIODS if cue.within(rest)), None)
         if period and (not times or times[0].start == times[0].end):
             start, stop = period[0] * 60, period[1] * 60
-            name = fold(_WEEKEND.removed_from(_WEEKDAYS.removed_from(re.sub(r"\(.*", "", rest))))
+            name = fold(
+                vocabulary.WEEKEND.removed_from(vocabulary.WEEKDAYS.removed_from(re.sub(r"\(.*", "", rest)))
+            )
             label = re.sub(r"\s*\(.*", "", text) if not days and len(text) < 40 else name.rpartition(" ")[2]
             times = [Time(start, stop, label.capitalize() or span_label(start, stop))]
         elif period and len(times) == 1 and not days and (named_period := re.match(r"([^\d(]+)\(", text)):
@@ -215,10 +186,19 @@ class Week:
         last_days: tuple[int, ...] = ()
         for piece in (options := pieces(cell)):
             when = self.when(piece, bare_hours or bool(lone_days or last_days))
-            if not when.days and FIRST_PERSON.within(piece) and not FIRST_PERSON.within(options[0]):
+            if (
+                not when.days
+                and vocabulary.FIRST_PERSON.within(piece)
+                and not vocabulary.FIRST_PERSON.within(options[0])
+            ):
                 continue  # typed under "Other": "I work nights"
             # The T of "T 10-12" is no "n't".
-            if when and NOT.within(_LETTERS_THEN_TIME.sub("", piece)) and " " in piece and "(" not in piece:
+            if (
+                when
+                and vocabulary.NOT.within(_LETTERS_THEN_TIME.sub("", piece))
+                and " " in piece
+                and "(" not in piece
+            ):
                 return None
             if when.days and not when.times:
                 lone_days += when.days
@@ -228,15 +208,15 @@ class Week:
             elif when.times:
                 last_days, lone_days = tuple(lone_days) or last_days, []
                 found += When(last_days, when.times).slots()
-            elif _ANY.within(piece) and not NOT.within(piece) and not lone_days:
+            elif vocabulary.ANY_TIME.within(piece) and not vocabulary.NOT.within(piece) and not lone_days:
                 found.append((None, None))
-            elif named and len(piece) < 30 and not NOT.within(piece) and level(piece) is None:
+            elif named and len(piece) < 30 and not vocabulary.NOT.within(piece) and level(piece) is None:
                 found.append((None, Time.named(piece)))
         return found + [(day, None) for day in lone_days] or None
 
 
 def _clock_times(text: str, bare_hours: bool, first_hour: int) -> Iterator[Time]:
-    if _DURATION.within(text) and ":" not in text:
+    if vocabulary.DURATION.within(text) and ":" not in text:
         return
     text = re.sub(r"(?:12 ?)?\bnoon\b", "12pm", re.sub(r"(?:12 ?)?\bmidnight\b", "12am", text))
     if bare_hours:
@@ -256,10 +236,10 @@ def _clock_times(text: str, bare_hours: bool, first_hour: int) -> Iterator[Time]
             start = (start + DAY // 2) % DAY  # "11-1 PM"
         while hour2 and end <= start:
             end += DAY // 2
-        before = text[: found.start()].split()[-1:]
-        if not hour2 and before in (["after"], ["from"], ["ab"], ["apres"]):
+        before = "".join(text[: found.start()].split()[-1:])
+        if not hour2 and before in map(plain, vocabulary.AFTER.phrases):
             end = DAY
-        elif not hour2 and before in (["before"], ["until"], ["vor"], ["avant"]):
+        elif not hour2 and before in map(plain, vocabulary.BEFORE.phrases):
             start = min(start, 8 * 60) - 60 * (start <= 8 * 60)
         yield Time(start, end, span_label(start, end))
 

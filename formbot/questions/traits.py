@@ -9,7 +9,6 @@ from formbot.model.classroom import Mode, Question, Trait
 from formbot.questions.scales import Scale
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Respondents
-from formbot.text.cues import NOT
 from formbot.text.options import option_counts, split_options
 
 MOST_OPTIONS = 60  # the commonest; beyond them it is free text
@@ -58,7 +57,7 @@ def mode_in(answer: str) -> Mode | None:
     )  # Korean's "remote" holds it
     if in_person == remote:
         return Mode.EITHER if in_person else None
-    return Mode.IN_PERSON_ONLY if in_person != NOT.within(answer) else Mode.REMOTE_ONLY
+    return Mode.IN_PERSON_ONLY if in_person != vocabulary.NOT.within(answer) else Mode.REMOTE_ONLY
 
 
 def read_modes(column: Column, who: Respondents) -> Indices:

@@ -6,37 +6,10 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from formbot.model.words import fold
+from formbot.text import vocabulary
 
 UNDATED = datetime(2025, 1, 15)  # for summer time, when no response has a date
 _OFFSET = re.compile(r"(?:utc|gmt|^)\s*\(?\s*([-+−–])\s*(\d\d?)(?::?([0-5]\d)|[.,](5|75))?(?!\d)", re.I)
-# People say EST all year round, so these name places and not offsets.
-_COMMON = {
-    "America/New_York": "et est edt eastern",
-    "America/Chicago": "ct cst cdt central",
-    "America/Denver": "mt mst mdt mountain",
-    "America/Los_Angeles": "pt pst pdt pacific",
-    "America/Anchorage": "akst akdt alaska",
-    "America/Phoenix": "arizona",
-    "America/Sao_Paulo": "brt brasilia",
-    "Pacific/Honolulu": "hst hawaii",
-    "Europe/London": "bst uk",
-    "Europe/Paris": "cet cest mez mesz",
-    "Europe/Athens": "eet eest",
-    "Europe/Moscow": "msk",
-    "Asia/Kolkata": "ist india delhi mumbai",
-    "Asia/Shanghai": "china beijing",
-    "Asia/Singapore": "sgt hkt",
-    "Asia/Tokyo": "jst kst korea",
-    "Australia/Sydney": "aest aedt",
-    "Pacific/Auckland": "nzst nzdt",
-    "UTC": "utc gmt",
-}
-_LONG_NAMES = {
-    "central european": "Europe/Paris",
-    "central europe": "Europe/Paris",
-    "eastern european": "Europe/Athens",
-    "australian eastern": "Australia/Sydney",
-}
 
 
 @cache
@@ -44,8 +17,8 @@ def _zones() -> dict[str, str]:
     """By folded name. Later entries win, and longer names are tried first."""
     names = sorted(available_timezones())
     cities = {fold(name.rpartition("/")[2]): name for name in names if not name.startswith("Etc")}
-    common = {word: name for name, spoken in _COMMON.items() for word in spoken.split()}
-    return cities | {fold(name): name for name in names if "/" in name} | common | _LONG_NAMES
+    common = {words: name for name, spoken in vocabulary.table("zones").items() for words in spoken.phrases}
+    return cities | {fold(name): name for name in names if "/" in name} | common
 
 
 def utc_offset(text: str, on: datetime = UNDATED) -> int | None:

@@ -7,16 +7,9 @@ from formbot.model.errors import FormbotError
 from formbot.model.words import fold
 from formbot.tabs.listing import TABS
 from formbot.text import vocabulary
-from formbot.text.cues import Cue
 from formbot.text.table import HEADER_SEARCH, Table, read_table
 from formbot.text.timestamps import read_timestamps
 from formbot.workbook.base import Snapshot, Tab
-
-_FORM_TABS = Cue("""
-    form responses, formularantworten, réponses au formulaire, respuestas de formulario
-    respostas ao formulário, risposte del modulo, formulierreacties, ответы на форму, フォームの回答
-    설문지 응답, 表單回應, 表单回复
-""")
 
 
 def find_responses(snapshot: Snapshot, wanted: str = "", questions: Collection[str] = ()) -> Tab:
@@ -59,7 +52,9 @@ def looks_like_responses(tab: Tab) -> bool:
     first = next(index for index, title in enumerate(top.header) if title)
     stamps = [cell for cell in top.column(first) if cell]
     dated = 2 * len(read_timestamps(stamps)) >= len(set(stamps))
-    return dated and (vocabulary.TIMESTAMP.equals(top.header[first]) or _FORM_TABS.within(tab.title))
+    return dated and (
+        vocabulary.TIMESTAMP.equals(top.header[first]) or vocabulary.FORM_TABS.within(tab.title)
+    )
 
 
 def _top(tab: Tab) -> Table:

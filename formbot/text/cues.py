@@ -59,11 +59,3 @@ class Cue:
 @lru_cache(maxsize=1 << 16)
 def _holds(cue: Cue, text: str) -> bool:
     return any(map(f" {words_of(text)} ".__contains__, cue.needles))
-
-
-NOT = Cue("""
-    not, no, non, never, cannot, cant, can t, dont, wont, n t, t, unable, without, except, nor, neither
-    nicht, kein*, nie, ohne, außer, pas, jamais, aucun*, sans, sauf, nunca, sin, excepto, ningún*, não, sem
-    nenhum*, senza, niet, geen, nooit, inte, ej, ikke, değil, tidak, không, не, нет, ні, кроме, ない, ません
-    不, 没, 沒, 无法, 無法, 않, 없, 못, 안 되, 불가
-""")

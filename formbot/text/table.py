@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from formbot.model.errors import FormbotError
 from formbot.model.limits import MAX_COLUMNS
 from formbot.model.words import fold
+from formbot.text import vocabulary
 from formbot.workbook.base import Tab
 
 HEADER_SEARCH = 30  # filled rows
@@ -102,8 +103,8 @@ def parse_number(text: str) -> float | None:
 
 def is_yes(text: str) -> bool | None:
     """A tick or a typed answer; None if it is neither yes nor no. Sheets shows TRUE in its locale."""
-    if fold(text) in ("true", "yes", "y", "1", "x", "on", "wahr", "vrai", "verdadero", "verdadeiro", "vero"):
+    if vocabulary.TICKED.equals(text):
         return True
-    if fold(text) in ("false", "no", "n", "0", "off", "falsch", "faux", "falso"):
+    if vocabulary.UNTICKED.equals(text):
         return False
     return True if text in ("✓", "✔") else None
