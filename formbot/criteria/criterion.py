@@ -71,7 +71,7 @@ class Metric:
     label: str
     meaning: str
     better: int = -1  # 1 if higher is, -1 if lower is, 0 if it depends
-    digits: int = 2
+    digits: int = 2  # 0 for a count
 
     def merit(self, figure: float) -> float:
         """Higher is better, and figures that look equal are equal."""
@@ -120,20 +120,28 @@ class Criterion:
         return [cls(cohort)]
 
     def measure(self, teams: Batch) -> Array:
-        """Each team's figure, or NaN. A goal's is its number of misses."""
+        """Each team's figure, or NaN. A goal's is its number of misses, where part of one counts as one."""
         raise NotImplementedError
 
     def terms(self) -> Iterator[Term]:
         """What the search minimises: nothing, where the criterion cannot tell the cohort's teams apart."""
         if self.level is not Level.PREFERENCES:
-            yield Cost(self.level, self.measure)
+            yield Cost(self.level, lambda teams: np.ceil(np.nan_to_num(self.measure(teams))))
         elif (random := np.ma.masked_invalid(self.measure(self.cohort.random_teams))).std() > FLAT:
             usual, price = random.mean(), -self.metric.better * self.cohort.weight(1) / random.std()
             yield Cost(self.level, lambda teams: price * np.nan_to_num(self.measure(teams) - usual))
 
     def overall(self, figures: Floats, team_of: Indices) -> float:
-        """The class's figure from its teams': a preference's mean, or a goal's total."""
-        return mean(figures) if self.level is Level.PREFERENCES else int(np.nansum(figures))
+        """The class's figure from its teams': the total of misses or of a count, and otherwise the mean.
+
+        For a goal whose metric is better when higher, it is the number of teams that meet the goal.
+        """
+        is_goal = self.level is not Level.PREFERENCES
+        if np.isnan(figures).all() or (self.metric.digits and not is_goal):
+            return mean(figures)
+        if is_goal and self.metric.better > 0:
+            return int((figures == 0).sum())
+        return int(np.nansum(np.ceil(figures)))
 
     def headline(self, figure: float, chance: float, teams: int) -> str:
         """A sentence for Summary and the terminal."""

@@ -104,9 +104,6 @@ class CanMeet(Criterion):
                 hint=lambda teams: np.sqrt(np.maximum(meetings.absences(teams), 1), dtype=np.float32) - 1,
             )
 
-    def overall(self, figures: Floats, team_of: Indices) -> float:
-        return int((figures == 0).sum())
-
     def headline(self, figure: float, chance: float, teams: int) -> str:
         return f"{figure:,.0f} of {counted(teams, 'team')} can meet; random teams would manage {chance:,.0f}."
 

@@ -8,7 +8,6 @@ import numpy as np
 from formbot.criteria.batch import Array, Batch, padded
 from formbot.criteria.cohort import Cohort
 from formbot.criteria.criterion import Cost, Criterion, Metric, Term
-from formbot.model.arrays import Floats, Indices
 
 SILENT_PAIR = 6.0  # they are too rare in random teams to be scaled by them, so they have a price
 
@@ -35,6 +34,3 @@ class NonRespondersApart(Criterion):
     def terms(self) -> Iterator[Term]:
         """No focus weakens this."""
         yield Cost(self.level, lambda teams: SILENT_PAIR * self.measure(teams))
-
-    def overall(self, figures: Floats, team_of: Indices) -> float:
-        return int(np.nansum(figures))

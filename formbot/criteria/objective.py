@@ -1,5 +1,6 @@
 """From a cohort's criteria to the costs that the search minimises."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -12,9 +13,11 @@ from formbot.criteria.cohort import FLAT, Cohort
 from formbot.criteria.criterion import Cost, Criterion, Evenness, Level, Likeness, PairScore
 from formbot.criteria.likeness import among_teammates
 from formbot.model.arrays import Indices
+from formbot.model.errors import UsageError
 
 WORTH_KEEPING = 1_000  # students, from which a pair matrix is passed on to the alternatives
 CHUNK = 500_000  # cells of the pair matrix built at a time
+OTHER_KEYS = ("students", "teams", "smallest", "largest", "proven_best", "random_teams", "projects")
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,11 @@ class _Priced:
 def criteria_of(cohort: Cohort) -> list[Criterion]:
     """formbot's own, and then the caller's."""
     kinds = [*(resolve_name(f"formbot.criteria.{name}") for name in CRITERIA), *cohort.problem.criteria]
-    return [criterion for kind in kinds for criterion in kind.find(cohort)]
+    found = [criterion for kind in kinds for criterion in kind.find(cohort)]
+    ((key, uses),) = Counter([*OTHER_KEYS, *(each.metric.key for each in found)]).most_common(1)
+    if uses > 1:
+        raise UsageError(f'Two figures would have the key "{key}".', "Give your criterion's metric another.")
+    return found
 
 
 def costs_of(cohort: Cohort) -> list[Cost]:

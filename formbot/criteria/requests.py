@@ -9,7 +9,6 @@ from formbot.criteria.batch import Array, Batch
 from formbot.criteria.cohort import Cohort
 from formbot.criteria.criterion import Cost, Criterion, Metric, TeamColumn, Term
 from formbot.criteria.relations import WANTED, WANTS
-from formbot.model.arrays import Floats, Indices
 from formbot.model.classroom import Use
 
 # Requests are too rare in random teams to be scaled by them, so they have prices.
@@ -30,9 +29,6 @@ class RequestCriterion(Criterion):
                 each[j] = each.get(j, 0) + (bits & WANTED > 0).sum(0, np.int16)
         granted = sum(counts.sum(0, np.int16) for counts in each.values())
         return granted, sum((counts > 0).sum(0, np.int16) for counts in each.values())
-
-    def overall(self, figures: Floats, team_of: Indices) -> float:
-        return int(np.nansum(figures))
 
 
 class AskersGranted(RequestCriterion):

@@ -11,7 +11,7 @@ from formbot.criteria.batch import Array, Batch, bit_sets, count_bits, padded
 from formbot.criteria.cohort import FLAT, Cohort
 from formbot.criteria.criterion import Cost, Criterion, Level, Metric, Miss, TeamColumn, Term
 from formbot.criteria.likeness import mean_weight
-from formbot.model.arrays import Floats, Indices
+from formbot.model.arrays import Indices
 from formbot.model.classroom import Classroom, Use
 from formbot.model.errors import Finding, Severity
 from formbot.model.words import counted, listed
@@ -78,9 +78,6 @@ class SkillsCovered(SkillCriterion):
         if not self.skills.held.all():
             short = (self.cohort.subproblem.teams - self.skills.held.sum(0)).clip(0)
             yield Cost(self.level, self.measure, floor=int(short.sum()))
-
-    def overall(self, figures: Floats, team_of: Indices) -> float:
-        return int((figures == 0).sum())
 
     def headline(self, figure: float, chance: float, teams: int) -> str:
         covered = f"{figure:,.0f} of {counted(teams, 'team')} have someone for every skill"
