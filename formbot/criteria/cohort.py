@@ -23,15 +23,12 @@ PREFERRED = (Use.FREE, Use.BUSY, Use.SIMILAR, Use.SKILL, Use.MIX, Use.BALANCE, U
 class Cohort:
     """One section in a search, or the whole class in a report. Students are numbered within it."""
 
-    def __init__(self, problem: Problem, subproblem: Subproblem) -> None:
+    def __init__(self, problem: Problem, subproblem: Subproblem, *, is_report: bool = False) -> None:
         self.problem, self.subproblem, self.students = problem, subproblem, subproblem.students
         room, focus = problem.classroom, problem.settings.focus
         self.focus = focus if focus in focuses(room, problem.settings) else "balanced"
         self._heaviest = max((q.weight for q in room.questions if q.use in PREFERRED), default=1) or 1
-
-    @cached_property
-    def relations(self) -> Relations:
-        return Relations(self.subproblem, self.problem)
+        self.relations = Relations(subproblem, problem, sparse=is_report)
 
     @cached_property
     def random_teams(self) -> Batch:

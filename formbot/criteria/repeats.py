@@ -34,7 +34,5 @@ class NoRepeats(Criterion):
 
     def misses(self, members: Indices) -> Iterator[Miss]:
         names = [self.room.students[member].shown for member in members]
-        for one, other in np.argwhere(
-            np.triu(self.cohort.relations.matrix[np.ix_(members, members)] & REPEAT)
-        ):
+        for one, other in np.argwhere(np.triu(self.cohort.relations.among(members) & REPEAT)):
             yield Miss("repeat teammates", f"{names[one]} and {names[other]} were teammates before.")

@@ -10,6 +10,7 @@ from formbot.criteria.evaluation import evaluate, random_teams
 from formbot.criteria.isolation import NobodyIsolated
 from formbot.criteria.likeness import SimilarHabits
 from formbot.criteria.meeting import CanMeet, CommonTimes, ScheduleOverlap
+from formbot.criteria.relations import SparseBits
 from formbot.criteria.repeats import NoRepeats
 from formbot.criteria.requests import AskersGranted, RequestsGranted
 from formbot.criteria.skills import SkillsCovered
@@ -96,3 +97,12 @@ def test_random_teams_keep_sizes_and_sections():
     assert (shuffled % 2 == team_of % 2).all()
     assert shuffled[-1] == UNPLACED
     assert (shuffled != team_of).any()
+
+
+def test_a_reports_sparse_relations_agree_with_a_dense_array():
+    rng, dense, sparse = np.random.default_rng(0), np.zeros(50, np.uint8), SparseBits()
+    for bit, count in ((1, 20), (2, 0), (4, 30)):
+        cells = rng.integers(50, size=count)
+        for bits in (dense, sparse):
+            bits.put(cells, bits.take(cells) | bit)
+    assert (sparse.take(np.arange(50).reshape(5, 10)) == dense.reshape(5, 10)).all()
