@@ -1,5 +1,7 @@
 """The arguments and options that commands share."""
 
+from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated
 
@@ -47,3 +49,18 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[
     bool, Option("--quiet", help="For logs: print counts and cell addresses, and no student data.")
 ]
+
+Handler = Callable[..., None]
+
+
+def with_options_of(*others: Handler) -> Callable[[Handler], Handler]:
+    """Gives a command the optional parameters of other functions too. They reach it as keywords."""
+
+    def decorate(command: Handler) -> Handler:
+        listed = (each for function in (command, *others) for each in signature(function).parameters.values())
+        vars(command)["__signature__"] = Signature(
+            [each for each in listed if each.default is not Parameter.empty]
+        )
+        return command
+
+    return decorate

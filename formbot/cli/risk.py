@@ -1,9 +1,8 @@
 """The `risk` command."""
 
-from enum import StrEnum
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,11 +12,6 @@ from formbot.model.words import listed
 
 if TYPE_CHECKING:
     from formbot.risk.results import Assessment
-
-
-class RiskMethod(StrEnum):
-    DEFAULT = "default"
-    PAPER = "paper"
 
 
 def risk(
@@ -45,9 +39,9 @@ def risk(
         int | None, typer.Option(metavar="N", min=1, help="Flag just this many: as many as you can help.")
     ] = None,
     method: Annotated[
-        RiskMethod,
+        Literal["default", "paper"],
         typer.Option(case_sensitive=False, help="paper: one 60/20/20 split and a threshold of 0.4."),
-    ] = RiskMethod.DEFAULT,
+    ] = "default",
     tab: Annotated[str | None, typer.Option(metavar="NAME", help="This year's tab in SOURCE.")] = None,
     train_tab: Annotated[str | None, typer.Option(metavar="NAME", help="Last year's tab in PAST.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The .xlsx to write the tabs to.")] = None,
@@ -71,7 +65,7 @@ def risk(
         pass_mark=pass_mark,
         features=features or (),
         ignore=ignore or (),
-        method=method.value,
+        method=method,
         recall=recall,
         capacity=capacity,
         seed=seed,

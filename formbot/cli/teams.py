@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Context, Option
+from typer import Option
 
 from formbot.cli import options as o
 from formbot.cli.output import progress, show
@@ -13,112 +13,7 @@ if TYPE_CHECKING:
     from formbot.term.request import Command
 
 
-def run(
-    context: Context,
-    source: o.Source = None,
-    team_size: o.TeamSize = None,
-    teams: o.Teams = None,
-    gpa: o.Gpa = None,
-    focus: o.Focus = None,
-    model: o.Model = None,
-    objective: o.Objective = None,
-    seed: o.Seed = None,
-    deadline: o.Deadline = None,
-    tab: o.Tab = None,
-    roster: o.Roster = None,
-    rules: o.Rules = None,
-    projects: o.Projects = None,
-    out: o.Out = None,
-    credentials: o.Credentials = None,
-    figures: o.Figures = None,
-    dry_run: o.DryRun = False,
-    as_json: o.Json = False,
-    quiet: o.Quiet = False,
-) -> None:
-    """Form teams, or keep those there are and take in edits, newcomers and leavers.
-
-    With nothing new it writes nothing, so it is safe in cron.
-
-    Example: formbot run responses.csv --team-size 3-5
-    """
-    perform("run", **context.params)
-
-
-def rerun(
-    context: Context,
-    source: o.Source = None,
-    new_round: Annotated[
-        bool, Option("--new-round", help="Start the next round, with new teammates.")
-    ] = False,
-    team_size: o.TeamSize = None,
-    teams: o.Teams = None,
-    gpa: o.Gpa = None,
-    focus: o.Focus = None,
-    model: o.Model = None,
-    objective: o.Objective = None,
-    seed: o.Seed = None,
-    deadline: o.Deadline = None,
-    tab: o.Tab = None,
-    roster: o.Roster = None,
-    rules: o.Rules = None,
-    projects: o.Projects = None,
-    out: o.Out = None,
-    credentials: o.Credentials = None,
-    figures: o.Figures = None,
-    dry_run: o.DryRun = False,
-    as_json: o.Json = False,
-    quiet: o.Quiet = False,
-) -> None:
-    """Form teams afresh, keeping pins and rules.
-
-    Example: formbot rerun --no-gpa
-    """
-    given = {name: value for name, value in context.params.items() if name != "new_round"}
-    perform("new round" if new_round else "rerun", **given)
-
-
-def undo(
-    context: Context,
-    source: o.Source = None,
-    out: o.Out = None,
-    credentials: o.Credentials = None,
-    dry_run: o.DryRun = False,
-    as_json: o.Json = False,
-    quiet: o.Quiet = False,
-) -> None:
-    """Bring back the previous teams, with their edits and settings.
-
-    Example: formbot undo
-    """
-    perform("undo", **context.params)
-
-
-def publish(
-    context: Context,
-    source: o.Source = None,
-    to: Annotated[
-        str | None, Option(metavar="DEST", help="A separate spreadsheet, an .xlsx or a .csv.")
-    ] = None,
-    lms: Annotated[
-        str, Option(metavar="NAME", help="Write a group file: canvas, moodle or blackboard.")
-    ] = "",
-    course: Annotated[str, Option(metavar="NAME", help="For Moodle: the course's short name.")] = "",
-    out: o.Out = None,
-    credentials: o.Credentials = None,
-    dry_run: o.DryRun = False,
-    as_json: o.Json = False,
-    quiet: o.Quiet = False,
-) -> None:
-    """Make the teams final, and write a copy that is safe for students.
-
-    Example: formbot publish --to teams-for-students.xlsx
-    """
-    perform("publish", **context.params)
-
-
-def which_class(
-    source: str | None, out: Path | str | None, credentials: Path | str | None
-) -> folder.KnownClass:
+def which_class(source: str | None, out: Path | None, credentials: Path | None) -> folder.KnownClass:
     """The class that is meant, with the workbook and the key that it was last run with."""
     from formbot.workbook.google.address import google_id, spreadsheet_url
 
@@ -133,15 +28,93 @@ def which_class(
     )
 
 
-def perform(command: "Command", source: str | None, as_json: bool, quiet: bool, **given: Any) -> None:
+def perform(
+    command: "Command",
+    source: o.Source = None,
+    out: o.Out = None,
+    credentials: o.Credentials = None,
+    dry_run: o.DryRun = False,
+    as_json: o.Json = False,
+    quiet: o.Quiet = False,
+    **given: Any,
+) -> None:
     from formbot import api
 
-    known = which_class(source, given.pop("out"), given.pop("credentials"))
+    known = which_class(source, out, credentials)
+    given |= {"out": known.out, "credentials": known.credentials, "dry_run": dry_run}
     with progress() as step:
-        outcome = api.run(
-            known.source, command, out=known.out, credentials=known.credentials, progress=step, **given
-        )
-    if not given["dry_run"]:
-        out = "" if "://" in known.source else outcome.link
-        folder.remember(folder.KnownClass(known.source, out, known.credentials, known.demo))
-    show(outcome, dry_run=given["dry_run"], as_json=as_json, quiet=quiet)
+        outcome = api.run(known.source, command, progress=step, **given)
+    if not dry_run:
+        workbook = "" if "://" in known.source else outcome.link
+        folder.remember(folder.KnownClass(known.source, workbook, known.credentials, known.demo))
+    show(outcome, dry_run=dry_run, as_json=as_json, quiet=quiet)
+
+
+def _forming(
+    team_size: o.TeamSize = None,
+    teams: o.Teams = None,
+    gpa: o.Gpa = None,
+    focus: o.Focus = None,
+    model: o.Model = None,
+    objective: o.Objective = None,
+    seed: o.Seed = None,
+    deadline: o.Deadline = None,
+    tab: o.Tab = None,
+    roster: o.Roster = None,
+    rules: o.Rules = None,
+    projects: o.Projects = None,
+    figures: o.Figures = None,
+) -> None:
+    """The options of `run` and `rerun`."""
+
+
+@o.with_options_of(_forming, perform)
+def run(**given: Any) -> None:
+    """Form teams, or keep those there are and take in edits, newcomers and leavers.
+
+    With nothing new it writes nothing, so it is safe in cron.
+
+    Example: formbot run responses.csv --team-size 3-5
+    """
+    perform("run", **given)
+
+
+@o.with_options_of(_forming, perform)
+def rerun(
+    new_round: Annotated[
+        bool, Option("--new-round", help="Start the next round, with new teammates.")
+    ] = False,
+    **given: Any,
+) -> None:
+    """Form teams afresh, keeping pins and rules.
+
+    Example: formbot rerun --no-gpa
+    """
+    perform("new round" if new_round else "rerun", **given)
+
+
+@o.with_options_of(perform)
+def undo(**given: Any) -> None:
+    """Bring back the previous teams, with their edits and settings.
+
+    Example: formbot undo
+    """
+    perform("undo", **given)
+
+
+@o.with_options_of(perform)
+def publish(
+    to: Annotated[
+        str | None, Option(metavar="DEST", help="A separate spreadsheet, an .xlsx or a .csv.")
+    ] = None,
+    lms: Annotated[
+        str, Option(metavar="NAME", help="Write a group file: canvas, moodle or blackboard.")
+    ] = "",
+    course: Annotated[str, Option(metavar="NAME", help="For Moodle: the course's short name.")] = "",
+    **given: Any,
+) -> None:
+    """Make the teams final, and write a copy that is safe for students.
+
+    Example: formbot publish --to teams-for-students.xlsx
+    """
+    perform("publish", to=to, lms=lms, course=course, **given)
