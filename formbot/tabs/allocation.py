@@ -1,7 +1,5 @@
 """The Allocation tab: who got which project, and why."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from formbot.capstone import kropko
@@ -9,21 +7,10 @@ from formbot.capstone.headlines import project_headlines
 from formbot.capstone.results import ProjectResults
 from formbot.model.words import counted, listed
 from formbot.tabs.kind import TabKind
-from formbot.tabs.layout import (
-    CENTRED,
-    HEADER,
-    HINT,
-    LEAD,
-    TITLE,
-    WRAPPED,
-    Report,
-    blank_page,
-    number,
-    width_for,
-)
+from formbot.tabs.layout import CENTRED, LEAD, TITLE, Report, Rows, blank_page, number, wide, width_for
 from formbot.tabs.results import Results
 from formbot.workbook.base import Owner
-from formbot.workbook.page import Cell, Page, Value
+from formbot.workbook.page import Cell, Page
 
 MOST_CHARTED = 30
 
@@ -45,32 +32,21 @@ def _add_demand(report: Report, results: ProjectResults) -> None:
     blanks = f" In the mean, a blank counts as {scale.points[-1]:g}." if scale.blank else ""
     report.heading("Demand for each project", f"Most wanted first. A student's top choice is {top}.{blanks}")
     order = np.lexsort((-overall if scale.rating else overall, -results.demand)).tolist()
-    rows: list[list[Value | Cell]] = [
+    rows: Rows = [
         [
             results.projects[n].name,
             *(int(each[n]) for each in (results.demand, results.loads, results.teams)),
             number(overall[n]),
-            "" if results.teams[n] else Cell(results.why_closed(n), WRAPPED),
+            "" if results.teams[n] else results.why_closed(n),
         ]
         for n in order
     ]
     mean = "Mean rating" if scale.rating else "Mean rank"
-    placed = report.table(
-        [
-            "Project",
-            "Top choice of",
-            "Students placed",
-            "Teams",
-            mean,
-            *["Why it closed"] * bool(results.closed),
-        ],
-        rows,
-    )
+    header = ["Project", "Top choice of", "Students placed", "Teams", mean]
+    table = report.table([*header, "Why it closed"] if results.closed else header, rows)
     shown = min(len(rows), MOST_CHARTED)
-    placed = replace(placed, rows=placed.rows[: shown + 1])
     title = "Demand and places" + f": the {shown} most wanted projects" * (shown < len(rows))
-    series = [placed.strip(1), placed.strip(2)]
-    report.chart("bar", title, placed.strip(0), series, value_title="Students", height=140 + 26 * shown)
+    report.chart("bar", title, table[: shown + 1], [1, 2], axes=("", "Students"), height=140 + 26 * shown)
 
 
 def _add_disappointed(report: Report, results: ProjectResults) -> None:
@@ -80,19 +56,19 @@ def _add_disappointed(report: Report, results: ProjectResults) -> None:
     else:
         hint = "Worst off first. This tab shows students' answers, so do not share it with them."
         report.heading(f"{counted(len(missed), 'student')} missed their top choice", hint)
-        rows: list[list[Value | Cell]] = [
+        rows: Rows = [
             [
                 students[student].shown,
                 results.projects[results.project_of[student]].name,
                 Cell(results.scale.labels[results.got[student]], CENTRED),
-                Cell(results.why_missed(student), WRAPPED, 3),
+                wide(results.why_missed(student), 3),
             ]
             for student in missed
         ]
-        report.table(["Student", "Placed on", "Which was", Cell("Why", HEADER, 3)], rows)
+        report.table(["Student", "Placed on", "Which was", "Why"], rows)
     if silent := [students[n].shown for n in np.flatnonzero(~results.scale.answered)]:
         report.gap()
-        report.say(f"Named no project, and took the places that were left: {listed(silent, 30)}.", HINT)
+        report.hint(f"Named no project, and took the places that were left: {listed(silent, 30)}.")
 
 
 def _draw(results: Results) -> Page | None:

@@ -3,11 +3,11 @@
 from textwrap import wrap
 
 from formbot.comparison.alternatives import caveats, choices
-from formbot.criteria.evaluation import Evaluation
-from formbot.model.comparisons import SAMPLE, Comparisons, team_title
+from formbot.model.comparisons import SAMPLE, team_title
 from formbot.model.teams import UNPLACED
 from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import BAND, BODY, GREY, HEADER, PIXELS_PER_LETTER, filled, fit_heights, width_for
+from formbot.tabs.results import Results
 from formbot.tabs.scorecard import IN_USE
 from formbot.workbook.base import Owner
 from formbot.workbook.page import Cell, Page, Style
@@ -15,7 +15,8 @@ from formbot.workbook.page import Cell, Page, Style
 NOTE, NOTE_LETTERS = Style(colour=GREY), 70
 
 
-def alternatives_page(evaluation: Evaluation, comparisons: Comparisons) -> Page:
+def alternatives_page(results: Results) -> Page:
+    evaluation, comparisons = results.evaluation, results.comparisons
     problem, assignment = evaluation.problem, evaluation.assignment
     students, others = problem.classroom.students, choices(problem, assignment, comparisons)
     order = [int(student) for members in assignment.members() for student in members]
@@ -59,9 +60,4 @@ def alternatives_page(evaluation: Evaluation, comparisons: Comparisons) -> Page:
     return fit_heights(page)
 
 
-TAB = TabKind(
-    "Alternatives",
-    Owner.FORMBOT,
-    lambda results: alternatives_page(results.evaluation, results.comparisons),
-    is_analysis=True,
-)
+TAB = TabKind("Alternatives", Owner.FORMBOT, alternatives_page, is_analysis=True)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
@@ -17,24 +16,23 @@ from formbot.model.comparisons import SAMPLE, SURE, Comparisons
 from formbot.model.teams import UNPLACED, Assignment
 from formbot.model.words import counted, listed
 from formbot.tabs.kind import TabKind
-from formbot.tabs.layout import HEADER, HINT, LEAD, NAVY, TITLE, Report, number
-from formbot.tabs.scorecard import explain, wide
+from formbot.tabs.layout import CENTRED, LEAD, NAVY, TITLE, Report, Rows, number, wide
+from formbot.tabs.results import Results
+from formbot.tabs.scorecard import explain
 from formbot.workbook.base import Owner
-from formbot.workbook.page import Cell, Page, Strip, Style, Value
-
-Rows = list[list[Value | Cell]]
+from formbot.workbook.page import Cell, Page, Style
 
 SHADES = ("F5F9FD", "E3EEF9", "C3DAF1", "9CC2E6", "6FA5D8", "2F6FB3", NAVY)
-CENTRED_HEADER = replace(HEADER, align="center")
 PLOTTED_TEAMS = 8  # more colours than this cannot be told apart
 PLOTTED_STUDENTS = 200
+MAP_HEIGHT = 460
 FEW_DOUBTS = 15  # a longer list goes last, where it buries nothing
 TOPICS = {Use.FREE: "their availability", Use.MEETING_MODE: "how they can meet", Use.SKILL: "their skills"}
 
 
-def insights_page(evaluation: Evaluation, comparisons: Comparisons) -> Page:
-    problem, assignment = evaluation.problem, evaluation.assignment
-    room = problem.classroom
+def insights_page(results: Results) -> Page:
+    evaluation, comparisons = results.evaluation, results.comparisons
+    room = evaluation.problem.classroom
     times = room.availability if room.availability and room.availability.known.any() else None
     archetypes = describe_archetypes(room, comparisons)
     space = features.combined(room)
@@ -54,14 +52,14 @@ def insights_page(evaluation: Evaluation, comparisons: Comparisons) -> Page:
     if archetypes:
         _add_archetypes(report, archetypes)
     if archetypes and len(comparisons.doubts) <= FEW_DOUBTS:
-        _add_doubts(report, room, assignment, comparisons, archetypes)
+        _add_doubts(report, evaluation, comparisons, archetypes)
     if components:
         _add_components(report, space, components)
     _add_sweeps(report, comparisons)
     if components and len(components.shares) > 1:
-        _add_map(report, assignment, space, components)
+        _add_map(report, evaluation.assignment, space, components)
     if archetypes and len(comparisons.doubts) > FEW_DOUBTS:
-        _add_doubts(report, room, assignment, comparisons, archetypes)
+        _add_doubts(report, evaluation, comparisons, archetypes)
     return report.done()
 
 
@@ -84,7 +82,7 @@ def _add_heat_map(report: Report, times: Availability) -> None:
 
     def shaded(count: int | None) -> Cell:
         if count is None:
-            return Cell()
+            return Cell(None, CENTRED)
         shade = round((count - least) / max(most - least, 1) * (len(SHADES) - 1))
         return Cell(count, Style(fill=SHADES[shade], colour="FFFFFF" if shade > 4 else None, align="center"))
 
@@ -95,7 +93,7 @@ def _add_heat_map(report: Report, times: Availability) -> None:
         rows: Rows = [
             [time or "Any time", *(shaded(counts.get((day, time))) for day in week)] for time in hours
         ]
-        report.table(["Time", *(Cell(day or "Any day", CENTRED_HEADER) for day in week)], rows)
+        report.table(["Time", *(day or "Any day" for day in week)], rows)
 
 
 def _in_order(days: Sequence[Sequence[str]]) -> list[str]:
@@ -130,7 +128,7 @@ def _add_archetypes(report: Report, archetypes: Sequence[Archetype]) -> None:
     rows: Rows = [
         [each.name, each.size, wide(each.words[0].upper() + each.words[1:], 9)] for each in archetypes
     ]
-    report.table(["Archetype", "Students", wide("Compared with the rest of the class", 9, header=True)], rows)
+    report.table(["Archetype", "Students", "Compared with the rest of the class"], rows)
     report.gap()
     rows = [
         [levels[0][0], *(number(level, "0%") for _, level in levels)]
@@ -138,17 +136,13 @@ def _add_archetypes(report: Report, archetypes: Sequence[Archetype]) -> None:
     ]
     table = report.table(["Average rating", *(each.name for each in archetypes)], rows)
     explain(report, "Average rating", "0% is the bottom of the form's scale and 100% is its top.")
-    series = [table.strip(1 + column) for column in range(len(archetypes))]
-    report.chart("column", "Average rating by archetype", table.strip(0), series, width=900)
+    report.chart("column", "Average rating by archetype", table, range(1, len(archetypes) + 1), width=900)
 
 
 def _add_doubts(
-    report: Report,
-    room: Classroom,
-    assignment: Assignment,
-    comparisons: Comparisons,
-    archetypes: Sequence[Archetype],
+    report: Report, evaluation: Evaluation, comparisons: Comparisons, archetypes: Sequence[Archetype]
 ) -> None:
+    room, assignment = evaluation.problem.classroom, evaluation.assignment
     index_of = {student.key: index for index, student in enumerate(room.students)}
     name_of = {archetype.label: archetype.name for archetype in archetypes}
     rows: Rows = []
@@ -164,7 +158,7 @@ def _add_doubts(
         report.say(f"None: everyone who rated their skills has a membership of at least {SURE:.2f}.")
     else:
         report.say(f"For {counted(len(rows), 'student')}, use your own judgement: no archetype fits clearly.")
-        report.long_table(["Student", "Membership", wide("Between", 6, header=True)], rows)
+        report.long_table(["Student", "Membership", "Between"], rows)
     explain(
         report,
         "Membership",
@@ -194,15 +188,15 @@ def _add_components(report: Report, space: features.Space, components: Component
             f"{space.names[each]} ({_signed(loadings[each])})" for each in components.strongest(index, 5)
         )
         rows.append([f"Pattern {index + 1}", number(share, "0.00%"), number(total, "0.00%"), wide(words, 8)])
-    header: list[str | Cell] = ["Pattern", "Variance explained", "In total"]
-    table = report.table([*header, wide("The answers that count most (loadings)", 8, header=True)], rows)
+    header = ["Pattern", "Variance explained", "In total", "The answers that count most (loadings)"]
+    table = report.table(header, rows)
     needed = int(np.searchsorted(components.shares.cumsum(), 0.8 - 1e-9)) + 1
     share = "the share of all differences between students that a pattern accounts for."
     explain(report, "Variance explained", f"{share} It takes {counted(needed, 'pattern')} to reach 80%.")
     explain(
         report, "Loadings", "answers with the same sign go together. The further from 0, the more one counts."
     )
-    report.chart("column", "Variance explained", table.strip(0), [table.strip(1)], height=240)
+    report.chart("column", "Variance explained", table, [1], height=240)
 
 
 def _signed(loading: float) -> str:
@@ -232,22 +226,21 @@ def _add_sweeps(report: Report, comparisons: Comparisons) -> None:
         for count, values in enumerate(zip_longest(*sweeps.values()), 2)
     ]
     table = report.table(["Split into", *sweeps], rows)
-    series = [table.strip(1 + column) for column in range(len(sweeps))]
     if len(comparisons.students) > SAMPLE:
-        report.say(f"Sample: measured on up to {SAMPLE:,} students.", HINT)
+        report.hint(f"Sample: measured on up to {SAMPLE:,} students.")
     if widths:
         meaning = "how cleanly K-Means splits the class, from -1 to 1. Up to 0.25, there are no real groups."
         explain(report, "Silhouette", meaning, 1)
-    if bics := series[bool(widths) :]:
+    if bics := range(2 if widths else 1, len(sweeps) + 1):
         meaning = (
             "how badly that many skill groups fit, with a penalty for each extra one. The lowest sets the "
             "number of archetypes, or of groups in the paper's GMM."
         )
         explain(report, "BIC", meaning, -1)
     if widths:
-        report.chart("line", "Silhouette (higher is better)", table.strip(0), series[:1], height=240)
+        report.chart("line", "Silhouette (higher is better)", table, [1], height=240)
     if bics:
-        report.chart("line", "BIC (lower is better)", table.strip(0), bics, height=240)
+        report.chart("line", "BIC (lower is better)", table, bics, height=240)
 
 
 def _add_map(report: Report, assignment: Assignment, space: features.Space, components: Components) -> None:
@@ -264,31 +257,18 @@ def _add_map(report: Report, assignment: Assignment, space: features.Space, comp
     if len(plotted) < len(team_of):
         hint += f" Sample: {len(plotted):,} of {len(team_of):,} students, starting with the first teams."
     report.heading("A map of the class", hint)
-    # The chart goes above its points, which few will want to read.
-    chart = len(report.page.charts)
-    report.chart(
-        "scatter",
-        "Students by team",
-        Strip(0, range(0)),
-        [],
-        domain_title="Pattern 1",
-        value_title="Pattern 2",
-        width=900,
-        height=460,
-    )
-    report.say("The dots: each student's place on pattern 1, and on pattern 2 under their team.", HINT)
     rows: Rows = [
-        [number(across), *(number(up) if column == own else Cell() for column in columns)]
+        [number(across), *(number(up) if column == own else Cell(None, CENTRED) for column in columns)]
         for (across, up), own in zip(components.scores[plotted, :2].tolist(), column_of[plotted], strict=True)
     ]
-    table = report.table(["Pattern 1", *(Cell(titles[column], CENTRED_HEADER) for column in columns)], rows)
-    series = tuple(table.strip(1 + column) for column in range(len(columns)))
-    report.page.charts[chart] = replace(report.page.charts[chart], domain=table.strip(0), series=series)
+    # The chart goes above its points, which few will want to read.
+    top, axes = report.room_for_chart(MAP_HEIGHT), ("Pattern 1", "Pattern 2")
+    report.hint("The dots: each student's place on pattern 1, and on pattern 2 under their team.")
+    table = report.table(["Pattern 1", *(titles[column] for column in columns)], rows)
+    series = range(1, len(columns) + 1)
+    report.chart(
+        "scatter", "Students by team", table, series, axes=axes, width=900, height=MAP_HEIGHT, top=top
+    )
 
 
-TAB = TabKind(
-    "Insights",
-    Owner.FORMBOT,
-    lambda results: insights_page(results.evaluation, results.comparisons),
-    is_analysis=True,
-)
+TAB = TabKind("Insights", Owner.FORMBOT, insights_page, is_analysis=True)

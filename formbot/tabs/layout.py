@@ -1,13 +1,14 @@
 """The look of formbot's tabs, and a builder for those that mix words, tables and charts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import chain, repeat
 from math import ceil, isfinite
 from textwrap import wrap
 from typing import Literal
 
-from formbot.workbook.page import Cell, Chart, Kept, Page, Strip, Style, Value
+from formbot.workbook.page import Cell, Chart, Page, Strip, Style, Value
 
 NAVY, GREY = "1F3A5F", "5F6B7A"
 BAND, GOOD, WARN, BAD, INPUT = "EEF3F9", "DFF2E1", "FFF2CC", "FBE0DD", "FFFDF2"
@@ -26,6 +27,8 @@ PIXELS_PER_LETTER = 7  # Arial at 10 points, with a little to spare
 PADDING = 14
 LONGEST_TABLE = 1_250  # rows; the largest class must fit one write to Google
 
+Rows = list[list[Value | Cell]]
+
 
 @cache
 def filled(style: Style, fill: str | None) -> Style:
@@ -41,6 +44,14 @@ def number(value: float | None, pattern: str = "0.00") -> Cell:
     """A figure, left blank if there is none."""
     known = value is not None and isfinite(value)
     return Cell(round(float(value or 0), 6) if known else None, number_style(pattern))
+
+
+def wide(text: str, span: int) -> Cell:
+    return Cell(text, WRAPPED, span)
+
+
+def marked(cell: Cell, fill: str) -> Cell:
+    return cell._replace(style=filled(cell.style, fill))
 
 
 def width_for(texts: Sequence[str], least: int = 70, most: int = 320) -> int:
@@ -62,16 +73,6 @@ def fit_heights(page: Page) -> Page:
     return page
 
 
-@dataclass(frozen=True)
-class Placed:
-    """Where a table went: its rows on the page, header included."""
-
-    rows: range
-
-    def strip(self, column: int) -> Strip:
-        return Strip(column, self.rows)
-
-
 class Report:
     """Builds a page from the top down, so that nothing can overlap."""
 
@@ -83,54 +84,60 @@ class Report:
     def say(self, text: str, style: Style = WRAPPED) -> None:
         self.page.rows.append([Cell(text, style, self._span)])
 
+    def hint(self, text: str) -> None:
+        self.say(text, HINT)
+
     def heading(self, text: str, hint: str = "") -> None:
         self.gap()
         self.say(text, HEADING)
         if hint:
-            self.say(hint, HINT)
+            self.hint(hint)
 
     def gap(self, rows: int = 1) -> None:
         self.page.rows.extend([] for _ in range(rows))
 
-    def table(self, header: Sequence[str | Cell], rows: Sequence[Sequence[Value | Cell]]) -> Placed:
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[Value | Cell]]) -> range:
+        """Returns its rows on the page, header included. A title is laid out as the cell below it."""
         first = len(self.page.rows)
         body = [[_as_cell(value) for value in row] for row in rows]
-        aligns = [cell.style.align for cell in body[0]] if body else []
-        titles: list[Cell | Kept] = [
-            title if isinstance(title, Cell) else Cell(title, replace(HEADER, align=align))
-            for title, align in zip(header, [*aligns, *[None] * len(header)], strict=False)
+        below = chain(body[0] if body else (), repeat(Cell()))
+        titles = [
+            Cell(title, replace(HEADER, align=cell.style.align), cell.span) if title else Cell()
+            for title, cell in zip(header, below, strict=False)
         ]
-        self.page.rows.append(titles)
-        self.page.rows.extend([*row] for row in body)
-        return Placed(range(first, len(self.page.rows)))
+        self.page.rows.extend([*row] for row in (titles, *body))
+        return range(first, len(self.page.rows))
 
-    def long_table(self, header: Sequence[str | Cell], rows: Sequence[Sequence[Value | Cell]]) -> Placed:
+    def long_table(self, header: Sequence[str], rows: Sequence[Sequence[Value | Cell]]) -> range:
         """A table that grows with the class, most important rows first."""
-        placed = self.table(header, rows[:LONGEST_TABLE])
+        table = self.table(header, rows[:LONGEST_TABLE])
         if len(rows) > LONGEST_TABLE:
-            self.say(
-                f"And {len(rows) - LONGEST_TABLE:,} more, which are left out to keep this tab small.", HINT
-            )
-        return placed
+            self.hint(f"And {len(rows) - LONGEST_TABLE:,} more, which are left out to keep this tab small.")
+        return table
 
     def chart(
         self,
         kind: Literal["column", "bar", "line", "scatter"],
         title: str,
-        domain: Strip,
-        series: Sequence[Strip],
+        table: range,
+        columns: Iterable[int],
         *,
-        domain_title: str = "",
-        value_title: str = "",
+        axes: tuple[str, str] = ("", ""),
         width: int = 720,
         height: int = 320,
+        top: int | None = None,
     ) -> None:
-        self.gap()
-        anchor = (len(self.page.rows), 0)
-        self.page.charts.append(
-            Chart(kind, title, domain, tuple(series), anchor, domain_title, value_title, width, height)
+        """Plots some columns of a table against its first. It goes next, unless room was left at `top`."""
+        series, anchor = (
+            tuple(Strip(column, table) for column in columns),
+            (top or self.room_for_chart(height), 0),
         )
-        self.gap(ceil(height / ROW_HEIGHT) + 1)
+        self.page.charts.append(Chart(kind, title, Strip(0, table), series, anchor, *axes, width, height))
+
+    def room_for_chart(self, height: int) -> int:
+        top = len(self.page.rows) + 1
+        self.gap(ceil(height / ROW_HEIGHT) + 2)
+        return top
 
     def done(self) -> Page:
         return fit_heights(self.page)

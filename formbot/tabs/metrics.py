@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from math import isfinite
 
-from formbot.capstone.results import ProjectResults
 from formbot.comparison import features
 from formbot.comparison.alternatives import Choice, caveats, choices, pairs_kept
 from formbot.comparison.geometry import distances_within
@@ -12,28 +11,28 @@ from formbot.criteria.balance import EvenGpa, graded
 from formbot.criteria.criterion import Metric
 from formbot.criteria.evaluation import Evaluation, Figures
 from formbot.criteria.skills import SkillsCovered
-from formbot.model.comparisons import SAMPLE, WITH_GPA, WITHOUT_GPA, Comparisons, GpaTrial
+from formbot.model.comparisons import SAMPLE, WITH_GPA, WITHOUT_GPA, GpaTrial
 from formbot.model.problem import Problem
 from formbot.model.teams import Assignment
 from formbot.model.words import counted, listed
 from formbot.tabs.kind import TabKind
-from formbot.tabs.layout import HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, number
+from formbot.tabs.layout import LEAD, TITLE, WARN, Report, Rows, marked, number, wide
 from formbot.tabs.metrics_paper import add_paper
 from formbot.tabs.metrics_projects import add_objectives
-from formbot.tabs.scorecard import IN_USE, RANDOM, explain, scorecard, wide
+from formbot.tabs.results import Results
+from formbot.tabs.scorecard import IN_USE, RANDOM, explain, scorecard
 from formbot.workbook.base import Owner
-from formbot.workbook.page import Cell, Page, Value
+from formbot.workbook.page import Page
 
 
-def metrics_page(
-    evaluation: Evaluation, comparisons: Comparisons, projects: ProjectResults | None = None
-) -> Page:
+def metrics_page(results: Results) -> Page:
+    evaluation, comparisons = results.evaluation, results.comparisons
     problem, assignment = evaluation.problem, evaluation.assignment
     metrics = [criterion.metric for criterion in evaluation.measured]
     report = Report("Metrics", [200, *[90] * max(12, 2 + len(metrics))])
     report.say("How these teams compare", TITLE)
-    if projects:
-        add_objectives(report, projects, comparisons.projects)
+    if results.projects:
+        add_objectives(report, results.projects, comparisons.projects)
         report.heading("How well the teams fit together")
     others = choices(problem, assignment, comparisons)
     scores = {
@@ -44,7 +43,7 @@ def metrics_page(
     for sentence in _verdict(scores, metrics, [goal.metric for goal in evaluation.goals]):
         report.say(sentence, LEAD)
     for caveat in caveats(problem, comparisons):
-        report.say(caveat, HINT)
+        report.hint(caveat)
     if metrics:
         _add_side_by_side(report, scores, metrics)
     if others:
@@ -96,7 +95,7 @@ def _add_side_by_side(report: Report, scores: Mapping[str, Figures], metrics: Se
         explain(report, metric.label, metric.meaning, metric.better)
     explain(report, RANDOM, "the average of shuffles that keep the same team sizes and sections.")
     height = 110 + 24 * len(scores)
-    report.chart("bar", metrics[0].label, table.strip(0), [table.strip(3)], height=height)
+    report.chart("bar", metrics[0].label, table, [3], height=height)
 
 
 def _add_commands(report: Report, others: Sequence[Choice], assignment: Assignment) -> None:
@@ -106,7 +105,7 @@ def _add_commands(report: Report, others: Sequence[Choice], assignment: Assignme
         "and other settings have not changed. Or make the same change in Settings, and choose the action "
         "“form new teams”.",
     )
-    rows: list[list[Value | Cell]] = [
+    rows: Rows = [
         [
             choice.title,
             number(pairs_kept(assignment.team_of, choice.team_of), "0%"),
@@ -114,7 +113,7 @@ def _add_commands(report: Report, others: Sequence[Choice], assignment: Assignme
         ]
         for choice in others
     ]
-    report.table(["Alternative", "Teammates kept", wide("Command", 6, header=True)], rows)
+    report.table(["Alternative", "Teammates kept", "Command"], rows)
     explain(report, "Teammates kept", "the share of today's pairs of teammates who would stay together.")
     if any(choice.title.endswith("repaired") for choice in others):
         explain(report, "Repaired", "a model's groups, with the fewest moves that meet your sizes and rules.")
@@ -136,7 +135,7 @@ def _add_gpa(
     gaps = [scores[title][EvenGpa.metric.key] for title in (WITH_GPA, WITHOUT_GPA) if title in scores]
     if len(gaps) == 2 and all(map(isfinite, gaps)):
         report.say(f"The GPA gap between teams is {gaps[0]:.2f} with it, and {gaps[1]:.2f} without.", LEAD)
-    rows: list[list[Value | Cell]] = [
+    rows: Rows = [
         [
             "formbot's teams" if trial.method == "formbot" else f"{trial.method}, as in the paper",
             number(trial.changed, "0.0000"),
@@ -156,7 +155,7 @@ def _add_gpa(
         "could be chance.",
     )
     if len(problem.classroom.students) > SAMPLE:
-        report.say(f"K-Means ran on a sample of up to {SAMPLE:,} students.", HINT)
+        report.hint(f"K-Means ran on a sample of up to {SAMPLE:,} students.")
 
 
 def _gpa_verdict(trial: GpaTrial) -> str:
@@ -178,16 +177,14 @@ def _add_each_team(report: Report, evaluation: Evaluation) -> None:
     if not (habits.traits or skills):
         return
     report.heading("Team by team")
-    header: list[str | Cell] = ["Team", "Size"]
-    rows: list[list[Value | Cell]] = [
-        [t.name, len(m)] for t, m in zip(teams, evaluation.members, strict=True)
-    ]
+    header = ["Team", "Size"]
+    rows: Rows = [[t.name, len(m)] for t, m in zip(teams, evaluation.members, strict=True)]
     if skills:
         passed = evaluation.figures[skills.metric.key]
         report.say(f"The paper's equity rule holds for {passed:,} of {counted(len(teams), 'team')}.", LEAD)
         explain(report, "Equity rule", "in no skill is the whole team below the middle of the scale.")
     else:
-        report.say("The paper's equity rule is about skills, and there are no skill ratings.", HINT)
+        report.hint("The paper's equity rule is about skills, and there are no skill ratings.")
     if habits.traits:
         explain(
             report,
@@ -199,17 +196,10 @@ def _add_each_team(report: Report, evaluation: Evaluation) -> None:
         for row, *gaps in zip(rows, *distances_within(habits, team_of, len(teams)), strict=True):
             row += map(number, gaps)
     if skills:
-        header.append(wide("Equity rule", 6, header=True))
+        header.append("Equity rule")
         for row, lacked in zip(rows, map(skills.lacked, evaluation.members), strict=True):
-            row.append(
-                Cell(f"Not met in {listed(lacked)}", filled(WRAPPED, WARN), 6) if lacked else wide("Met", 6)
-            )
+            row.append(marked(wide(f"Not met in {listed(lacked)}", 6), WARN) if lacked else wide("Met", 6))
     report.long_table(header, rows)
 
 
-TAB = TabKind(
-    "Metrics",
-    Owner.FORMBOT,
-    lambda results: metrics_page(results.evaluation, results.comparisons, results.projects),
-    is_analysis=True,
-)
+TAB = TabKind("Metrics", Owner.FORMBOT, metrics_page, is_analysis=True)

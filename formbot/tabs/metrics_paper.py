@@ -16,8 +16,8 @@ from formbot.criteria.skills import SkillsCovered
 from formbot.model.arrays import Indices
 from formbot.model.comparisons import MODEL_TITLES, SAMPLE, Comparisons
 from formbot.model.teams import UNPLACED
-from formbot.tabs.layout import HINT, LEAD, Report, number
-from formbot.tabs.scorecard import ARROWS, IN_USE, RANDOM, explain, row_title, scorecard, wide
+from formbot.tabs.layout import LEAD, Report, number, wide
+from formbot.tabs.scorecard import ARROWS, IN_USE, RANDOM, explain, row_title, scorecard
 from formbot.workbook.page import Cell
 
 DIGITS = 4  # as the paper prints them
@@ -50,13 +50,13 @@ def add_paper(report: Report, evaluation: Evaluation, comparisons: Comparisons) 
     report.heading("The four models of the Teammate Matcher paper")
     for name, model in (("K-Means, Ward and Hungarian need", "kmeans"), ("GMM needs", "gmm")):
         if model not in comparisons.models and (lack := lacking(model, room)):
-            report.say(f"{name} {lack}.", HINT)
+            report.hint(f"{name} {lack}.")
     labels = {
         MODEL_TITLES[model]: comparisons.labels(kept, room) for model, kept in comparisons.models.items()
     }
     covered = np.any([groups != UNPLACED for groups in labels.values()], axis=0)
     if not covered.any():
-        report.say("They were not run on this class.", HINT)
+        report.hint("They were not run on this class.")
         return
 
     in_use = replace(assignment, team_of=np.where(covered, assignment.team_of, UNPLACED))
@@ -86,22 +86,19 @@ def add_paper(report: Report, evaluation: Evaluation, comparisons: Comparisons) 
             f"{meeting[best]:.0%} of the groups can meet, against {meeting[IN_USE]:.0%} of the teams in use"
         )
         report.say(f"At best ({best}), {figures}.", LEAD)
-    report.say(
+    report.hint(
         "K-Means, Ward and Hungarian group students with similar availability and work style; GMM groups "
-        "those with similar skills (Abbott and Castillo, 2026).",
-        HINT,
+        "those with similar skills (Abbott and Castillo, 2026)."
     )
     if not room.wishes:
-        report.say(
+        report.hint(
             "To adopt one, repaired to meet your sizes and rules: formbot rerun --model NAME, where NAME is "
-            f"one of {', '.join(comparisons.models)}.",
-            HINT,
+            f"one of {', '.join(comparisons.models)}."
         )
     if len(comparisons.students) > SAMPLE:
-        report.say(
+        report.hint(
             f"Sample: every row here is measured on the same {covered.sum():,} students, whole teams drawn "
-            "at random. Requests for students outside the sample cannot be granted.",
-            HINT,
+            "at random. Requests for students outside the sample cannot be granted."
         )
     metrics = [each.metric for each in map(evaluation.find, (CanMeet, RequestsGranted)) if each]
     metrics += [replace(ScheduleOverlap.metric, digits=DIGITS)] if evaluation.find(ScheduleOverlap) else []
@@ -139,6 +136,6 @@ def _add_separation(
         "answers.",
     )
     titles = [title + ARROWS[better] for title, better, _ in SEPARATION]
-    report.table(["Grouping", *titles, wide("Measured on", 4, header=True)], rows)
+    report.table(["Grouping", *titles, "Measured on"], rows)
     for title, better, meaning in SEPARATION:
         explain(report, title, meaning, better)

@@ -11,7 +11,7 @@ from formbot.model.arrays import Indices
 from formbot.model.comparisons import ProjectComparison
 from formbot.model.teams import UNPLACED
 from formbot.model.words import listed
-from formbot.tabs.layout import BAND, CENTRED, HINT, Report, filled, number
+from formbot.tabs.layout import BAND, CENTRED, Report, Rows, marked, number
 from formbot.workbook.page import Cell, Value
 
 TITLES = {"fair": "Fair", "total": "Total", "first-choices": "First choices", "kropko": "Kropko"}
@@ -20,11 +20,8 @@ MOST_LEVELS = 12  # rows of a table; worse levels share the last
 
 def add_objectives(report: Report, results: ProjectResults, stored: ProjectComparison | None) -> None:
     """The allocation in use beside each objective's and Kropko's, by his evaluation."""
-    room, catalogue, stored = (
-        results.problem.classroom,
-        results.catalogue,
-        stored or ProjectComparison([], [], []),
-    )
+    room, catalogue = results.problem.classroom, results.catalogue
+    stored = stored or ProjectComparison([], [], [])
     rivals = stored.rivals
     scale, noun = results.scale, "rating" if results.scale.rating else "rank"
     titles = ["In use", *(TITLES[rival.name] for rival in rivals)]
@@ -38,9 +35,7 @@ def add_objectives(report: Report, results: ProjectResults, stored: ProjectCompa
         + "To change, set Objective and rerun."
     )
     report.heading("Projects: what students got under each objective", hint)
-    rows: list[list[Value | Cell]] = [
-        [label, *(int(n) for n in row)] for label, row in _by_level(scale, counts)
-    ]
+    rows: Rows = [[label, *(int(n) for n in row)] for label, row in _by_level(scale, counts)]
     totals = [scale.total(column) for column in columns]
     means = [total / each.sum() if each.any() else None for total, each in zip(totals, counts, strict=True)]
     pattern = "0" if all(total.is_integer() for total in totals) else "0.0"
@@ -61,7 +56,7 @@ def add_objectives(report: Report, results: ProjectResults, stored: ProjectCompa
         notes.append(f"{listed(unproven)}: the best that was found, not proven best.")
     if not all(rival.lawful for rival in rivals):
         notes.append("Kropko's method takes no account of your limits, rules or sections, and breaks some.")
-    report.say(" ".join(notes), HINT)
+    report.hint(" ".join(notes))
 
     report.heading(f"Each project's mean {noun}", "From the whole class, and from the students placed on it.")
     overall = evaluations[0].overall
@@ -76,7 +71,7 @@ def add_objectives(report: Report, results: ProjectResults, stored: ProjectCompa
 def _first_marked(row: list[Value | Cell]) -> list[Value | Cell]:
     label, first, *rest = row
     cell = first if isinstance(first, Cell) else Cell(first, CENTRED)
-    return [label, Cell(cell.value, filled(cell.style, BAND)), *rest]
+    return [label, marked(cell, BAND), *rest]
 
 
 def _by_level(scale: Satisfaction, counts: Sequence[Indices]) -> list[tuple[str, Indices]]:

@@ -1,12 +1,23 @@
 """The Risk model tab: what the warning rests on, and how far to trust it."""
 
-from dataclasses import replace
-
 from formbot.model.words import listed
 from formbot.risk.results import Assessment, Estimate, FlagRates
 from formbot.risk.sentences import learnt_from, plain_words
 from formbot.tabs.kind import TabKind
-from formbot.tabs.layout import CENTRED, HEADER, HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, number
+from formbot.tabs.layout import (
+    CENTRED,
+    HINT,
+    LEAD,
+    TITLE,
+    WARN,
+    WRAPPED,
+    Report,
+    Rows,
+    filled,
+    marked,
+    number,
+    wide,
+)
 from formbot.workbook.base import Owner
 from formbot.workbook.page import Cell, Page, Value
 
@@ -20,10 +31,9 @@ def risk_model_page(assessment: Assessment) -> Page:
     for line in costs:
         report.say(line, LEAD)
     report.say(learnt_from(assessment))
-    report.say(
+    report.hint(
         "A risk of 0.70 means that about 7 in 10 students with such marks failed. A flag is a reason to"
-        " get in touch, not a verdict. Keep these tabs from students.",
-        HINT,
+        " get in touch, not a verdict. Keep these tabs from students."
     )
     if assessment.cautions:
         report.heading("Worth a look")
@@ -37,32 +47,23 @@ def risk_model_page(assessment: Assessment) -> Page:
     return report.done()
 
 
-def _marked(cell: Cell) -> Cell:
-    return cell._replace(style=filled(cell.style, WARN))
-
-
 def _columns(report: Report, assessment: Assessment) -> None:
     report.heading(
         "What the warning rests on",
         "Influence is how much each column moves this year's risks."
         ' In the list, "usually" is the middle mark of last year\'s students who passed.',
     )
-    centred = replace(HEADER, align="center")
-    report.table(
-        ["Column", "Influence", Cell("Warning sign", centred), Cell("Last year's column", HEADER, 3)],
-        [
-            [name, number(share, "0%"), Cell(sign, CENTRED), Cell(past_title, WRAPPED, 3)]
-            for name, past_title, share, sign in assessment.influences
-        ],
-    )
+    rows: Rows = [
+        [each.name, number(each.share, "0%"), Cell(each.warning_sign, CENTRED), wide(each.past_title, 3)]
+        for each in assessment.influences
+    ]
+    report.table(["Column", "Influence", "Warning sign", "Last year's column"], rows)
     report.heading("Left out")
-    report.table(
-        [Cell("Columns", HEADER, 3), Cell(), Cell(), Cell("Why", HEADER, 3)],
-        [
-            [Cell(listed(titles, 40), WRAPPED, 3), Cell(), Cell(), Cell(reason, WRAPPED, 3)]
-            for reason, titles in assessment.left_out.items()
-        ],
-    )
+    rows = [
+        [wide(listed(titles, 40), 3), Cell(), Cell(), wide(why, 3)]
+        for why, titles in assessment.left_out.items()
+    ]
+    report.table(["Columns", "", "", "Why"], rows)
 
 
 def _trust(report: Report, assessment: Assessment) -> None:
@@ -79,7 +80,7 @@ def _trust(report: Report, assessment: Assessment) -> None:
 
     share = validation.failed.mean()
     report.table(
-        ["Measure", "Value", "Could be as low as", "Could be as high as", Cell("Meaning", HEADER, 2)],
+        ["Measure", "Value", "Could be as low as", "Could be as high as", "Meaning"],
         [
             row("Failures found (recall)", rates.recall, "0%", "Of those who failed, the share flagged."),
             row(
@@ -118,9 +119,8 @@ def _thresholds(report: Report, assessment: Assessment) -> None:
         # The row in use is measured more strictly, so a near neighbour could seem to contradict it.
         if abs(threshold - assessment.threshold) > 0.04
     }
-    rows[assessment.threshold] = [
-        *map(_marked, row(assessment.threshold, assessment.flagged, assessment.rates))
-    ]
+    in_use = row(assessment.threshold, assessment.flagged, assessment.rates)
+    rows[assessment.threshold] = [marked(cell, WARN) for cell in in_use]
     report.table(
         [
             "Threshold: flag from this risk up",
@@ -148,14 +148,7 @@ def _learning_curve(report: Report, assessment: Assessment) -> None:
         ["Students learnt from", "Error on students it saw", "Error on new students"],
         [[students, number(seen, "0.000"), number(unseen, "0.000")] for students, seen, unseen in curve],
     )
-    report.chart(
-        "line",
-        "Learning curve",
-        table.strip(0),
-        [table.strip(1), table.strip(2)],
-        domain_title="Students learnt from",
-        value_title="Error (log loss)",
-    )
+    report.chart("line", "Learning curve", table, [1, 2], axes=("Students learnt from", "Error (log loss)"))
 
 
 def _method(report: Report, assessment: Assessment) -> None:
@@ -171,7 +164,7 @@ def _method(report: Report, assessment: Assessment) -> None:
     for strength in validation.losses[validation.polynomial]:
         cells = {name: number(losses[strength], "0.0000") for name, losses in validation.losses.items()}
         if strength == validation.strength:
-            cells[validation.polynomial] = _marked(cells[validation.polynomial])
+            cells[validation.polynomial] = marked(cells[validation.polynomial], WARN)
         rows.append([number(strength), *cells.values()])
     report.table(["Regularisation strength", *(name.capitalize() for name in validation.losses)], rows)
 

@@ -7,7 +7,7 @@ from math import isfinite
 from formbot.criteria.criterion import Metric
 from formbot.criteria.evaluation import Figures
 from formbot.model.words import sizes_in_words
-from formbot.tabs.layout import GOOD, HEADER, HINT, WRAPPED, Placed, Report, filled, number, number_style
+from formbot.tabs.layout import GOOD, WRAPPED, Report, marked, number, number_style
 from formbot.workbook.page import Cell
 
 IN_USE, RANDOM = "Teams in use", "Random teams"
@@ -17,7 +17,7 @@ WAYS = {1: " Higher is better.", -1: " Lower is better.", 0: ""}
 
 def scorecard(
     report: Report, scores: Mapping[str, Figures], metrics: Sequence[Metric], *, mark_best: bool
-) -> Placed:
+) -> range:
     """The metrics start in column 3."""
     merits = [{m.merit(each[m.key]) for each in scores.values() if isfinite(each[m.key])} for m in metrics]
     best = [max(column) if mark_best and len(column) > 1 else None for column in merits]
@@ -28,20 +28,13 @@ def scorecard(
         for metric, top in zip(metrics, best, strict=True):
             figure = figures[metric.key]
             cell = number(figure, f"{0:.{metric.decimals(figure)}f}")
-            rows[-1].append(
-                cell._replace(style=filled(cell.style, GOOD)) if metric.merit(figure) == top else cell
-            )
+            rows[-1].append(marked(cell, GOOD) if metric.merit(figure) == top else cell)
     return report.table(["Grouping", "Teams", "Sizes", *(m.label + ARROWS[m.better] for m in metrics)], rows)
 
 
 def explain(report: Report, title: str, meaning: str, better: int = 0) -> None:
-    report.say(f"{title}: {meaning}{WAYS[better]}", HINT)
+    report.hint(f"{title}: {meaning}{WAYS[better]}")
 
 
 def row_title(title: str) -> Cell:
     return Cell(title, replace(WRAPPED, bold=title == IN_USE))
-
-
-def wide(text: str, span: int, *, header: bool = False) -> Cell:
-    """The last cell of a row, across several columns."""
-    return Cell(text, HEADER if header else WRAPPED, span)

@@ -14,7 +14,7 @@ from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import BAD, GOOD, HINT, LEAD, TITLE, WARN, WRAPPED, Report, filled, number
 from formbot.tabs.results import Results
 from formbot.workbook.base import Owner
-from formbot.workbook.page import Cell, Page, Strip, Style, Value
+from formbot.workbook.page import Cell, Page, Style, Value
 
 CHARTED_TEAMS = 25
 MEMBERS_SHOWN = 12
@@ -62,13 +62,11 @@ def _teams(report: Report, evaluation: Evaluation, columns: Mapping[TeamColumn, 
         )
     report.heading("The teams, weakest first", " ".join(f"{c.label}: {c.meaning}." for c in columns))
     table = report.long_table(["Team", "Members", "Goals", "Size", *(c.label for c in columns)], rows)
-    shown = table.rows[: CHARTED_TEAMS + 1]
+    shown = table[: CHARTED_TEAMS + 1]
     which = "each team" if len(rows) <= CHARTED_TEAMS else f"the {CHARTED_TEAMS} weakest teams"
     for at, column in enumerate(columns, 4):
         if column.chart:
-            report.chart(
-                "column", column.chart.format(which), Strip(0, shown), [Strip(at, shown)], height=260
-            )
+            report.chart("column", column.chart.format(which), shown, [at], height=260)
 
 
 def _weakest_first(evaluation: Evaluation) -> list[int]:

@@ -1,6 +1,7 @@
 """Classes for these tests, and ways to read a page."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -92,17 +93,21 @@ def changed(problem, **settings):
     return replace(problem, settings=replace(problem.settings, **settings))
 
 
-def metrics_of(problem, assignment, comparisons):
-    return metrics_page(evaluate(problem, assignment), comparisons)
+def results_of(problem, assignment, comparisons):
+    return SimpleNamespace(evaluation=evaluate(problem, assignment), comparisons=comparisons, projects=None)
 
 
-def insights_of(problem, assignment, comparisons):
-    return insights_page(evaluate(problem, assignment), comparisons)
+def metrics_of(*compared):
+    return metrics_page(results_of(*compared))
 
 
-def pages(problem, assignment, comparisons):
-    evaluation = evaluate(problem, assignment)
-    return [page(evaluation, comparisons) for page in (metrics_page, alternatives_page, insights_page)]
+def insights_of(*compared):
+    return insights_page(results_of(*compared))
+
+
+def pages(*compared):
+    results = results_of(*compared)
+    return [page(results) for page in (metrics_page, alternatives_page, insights_page)]
 
 
 def cells(page):

@@ -40,5 +40,5 @@ def summary(words="All teams can meet.", kind="bar"):
     report = Report("Summary", [100, 100, 100])
     report.say(words)
     table = report.table(["Team", "Overlap"], [["Team 1", 0.5], ["Team 2", 0.75]])
-    report.chart(kind, "Overlap", table.strip(0), [table.strip(1)])
+    report.chart(kind, "Overlap", table, [1])
     return report.done()
