@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,13 +13,11 @@ from formbot.capstone.kropko import KROPKO_SIZE
 from formbot.capstone.solving import Allocation, solve
 from formbot.capstone.task import Place, Task, fresh_task
 from formbot.model.arrays import Indices
-from formbot.model.errors import Finding, FormbotError, Severity
+from formbot.model.errors import Finding, FormbotError
 from formbot.model.problem import Problem
 from formbot.model.projects import Catalogue
 from formbot.model.teams import Assignment, Team, team_key
 from formbot.model.words import counted, listed
-from formbot.solver.conflicts import undecided_error
-from formbot.solver.feasibility import UndecidedError
 from formbot.solver.names import check_pins, team_names
 
 
@@ -51,14 +50,11 @@ def best_allocation(
     task: Task, objective: str, start: tuple[Indices, Indices] | None = None
 ) -> tuple[Task, Allocation]:
     """Teams are spread evenly over projects unless a limit or a rule is in the way."""
-    try:
-        if found := solve(task, objective, start=start):
-            return task, found
-        task = replace(task, uneven=True)
-        if found := solve(task, objective, lambda model: [(each, 1) for each in model.unevenness()]):
-            return task, found
-    except UndecidedError:
-        raise undecided_error("limits and rules", "Projects") from None
+    if found := solve(task, objective, start=start):
+        return task, found
+    task = replace(task, uneven=True)
+    if found := solve(task, objective, lambda model: [(each, 1) for each in model.unevenness()]):
+        return task, found
     raise limits_error(task)
 
 
@@ -86,9 +82,12 @@ def kropko_assignment(task: Task) -> Assignment:
     """His method as it stands, which knows nothing of rules, limits or sections."""
     project_of = kropko.match(kropko.ratings_of(task.scale), task.problem.settings.seed)
     running, team_of = np.unique(project_of, return_inverse=True)
-    places = tuple(Place(project, "", KROPKO_SIZE, KROPKO_SIZE + 1) for project in running.tolist())
-    unpinned = replace(task, places=places, problem=replace(task.problem, rules=()))
-    return _named(unpinned, Allocation(places, team_of))
+    homes = (filter(None, compress(task.homes, project_of == project)) for project in running)
+    places = tuple(
+        Place(project, next(sections, ""), KROPKO_SIZE, KROPKO_SIZE + 1)
+        for project, sections in zip(running.tolist(), homes, strict=True)
+    )
+    return _named(replace(task, places=(*task.places, *places)), Allocation(places, team_of))
 
 
 def kropko_breaches(task: Task, assignment: Assignment) -> list[str]:
@@ -116,12 +115,7 @@ def _by_kropko(task: Task) -> Assignment:
     if broken:
         problem = f"Kropko's method cannot keep to your settings, limits and rules. {' '.join(broken[:3])}"
         raise FormbotError(problem, f"{remedy} Metrics will still show his allocation.", "Settings")
-    projects = np.array(task.catalogue.numbers([team.project for team in assignment.teams]))
-    places = tuple(
-        Place(project, next(filter(None, (task.homes[n] for n in team)), ""), KROPKO_SIZE, KROPKO_SIZE + 1)
-        for project, team in zip(projects.tolist(), assignment.members(), strict=True)
-    )
-    return _named(replace(task, places=(*task.places, *places)), Allocation(places, assignment.team_of))
+    return assignment
 
 
 def _uneven(task: Task, allocation: Allocation) -> Iterator[Finding]:
@@ -151,5 +145,4 @@ def _goals_would_help(task: Task, allocation: Allocation) -> Iterator[Finding]:
             f"Putting teams before projects would take {listed(gains)}, at some cost in project choices.",
             'If that is worth it, set "Teams before projects" to yes, and rerun.',
             "Put project choices first.",
-            Severity.CHECK,
         )

@@ -262,10 +262,8 @@ class Formulation:
     def start(self, place_of: Indices, counts: Indices) -> None:
         """Starts from an allocation, given as `result` gives it, if it is a lawful one."""
         pairs = zip(self.kind.tolist(), self.place.tolist(), strict=True)
-        option, used = (
-            dict(zip(pairs, self.options.tolist(), strict=True)),
-            self.teams.repeat(counts).tolist(),
-        )
+        option = dict(zip(pairs, self.options.tolist(), strict=True))
+        used = self.teams.repeat(counts).tolist()
         entry = dict(zip(self._pooled.tolist(), self._entries.tolist(), strict=True))
         for kind in np.setdiff1d(np.arange(len(self.kinds)), self._pools).tolist():
             for place in (place_of[unit[0]] for unit in self.kinds[kind]):

@@ -20,8 +20,6 @@ from formbot.model.errors import FormbotError, mistake
 from formbot.model.problem import Problem, team_rules
 from formbot.model.projects import Catalogue, Project
 from formbot.model.teams import UNPLACED, Assignment, Team, team_key
-from formbot.solver.conflicts import undecided_error
-from formbot.solver.feasibility import UndecidedError
 from formbot.solver.names import check_pins, new_names
 from formbot.solver.sections import Homes, follow_rules, natural_order
 from formbot.solver.sizes import stretched
@@ -40,12 +38,9 @@ def keep(problem: Problem, catalogue: Catalogue, current: Assignment, settled: S
     def after(model: Formulation) -> list[Stage]:
         return ([] if settings.goals_first else _goals(model)) + _tidiness(model)
 
-    try:
-        found = solve(task, settings.objective, before, after, staying=True, personal=True)
-        if not found or found.costs[0]:
-            found = solve(task, settings.objective, before, after, personal=True)
-    except UndecidedError:
-        raise undecided_error("limits and rules", "Projects") from None
+    found = solve(task, settings.objective, before, after, staying=True, personal=True)
+    if not found or found.costs[0]:
+        found = solve(task, settings.objective, before, after, personal=True)
     if not found:
         raise limits_error(task)
     teams = np.array([place.team for place in found.places])
@@ -185,10 +180,8 @@ def _upheaval(model: Formulation) -> list[Stage]:
     """Teams added or dissolved where sizes come from Settings; moves; and then any other such change."""
     task, programme = model.task, model.programme
     assert task.previous is not None
-    old, sized = (
-        model.team != UNPLACED,
-        np.array([each.sized for each in task.catalogue.projects])[model.project],
-    )
+    old = model.team != UNPLACED
+    sized = np.array([each.sized for each in task.catalogue.projects])[model.project]
     gone, rows = programme.variables(int(old.sum())), np.arange(old.sum())
     programme.constrain(len(rows), (rows, gone, 1), (rows, model.teams[old], 1), low=1)
     changed = model.teams.copy()

@@ -23,7 +23,7 @@ class ProjectResults:
         self.problem, self.catalogue, self.assignment = problem, catalogue, assignment
         self.projects, self.scale = catalogue.projects, satisfaction_of(problem.classroom, catalogue)
         self.of_team, self.project_of = projects_of(catalogue, assignment)
-        self.members = assignment.members()
+        self.students, self.members = problem.classroom.students, assignment.members()
         self.sizes = np.array([len(team) for team in self.members], np.intp)
         running = self.of_team[(self.of_team != UNPLACED) & (self.sizes > 0)]
         self.teams = np.bincount(running, minlength=len(self.projects))
@@ -67,13 +67,10 @@ class ProjectResults:
 
     def why_missed(self, student: int) -> str:
         group = np.flatnonzero(self._units == self._units[student])
-        names = listed([self.problem.classroom.students[n].shown for n in group if n != student])
+        names = listed([self.students[n].shown for n in group if n != student])
         if pins := [self._pins[n] for n in (student, *group.tolist()) if n in self._pins]:
-            return (
-                f"Pinned {pins[0]}"
-                if student in self._pins
-                else f"Kept with {names}, and so pinned {pins[0]}"
-            )
+            how = "Pinned" if student in self._pins else f"Kept with {names}, and so pinned"
+            return f"{how} {pins[0]}"
         favourites = np.flatnonzero(self.favourite[student])[:MOST_FAVOURITES].tolist()
         reasons = [self._barrier(student, group, number) for number in favourites]
         if names:
@@ -118,13 +115,15 @@ class ProjectResults:
                     return f"its supervisor, {supervisor.name}, {has}takes at most {supervisor.most}"
         return ""
 
+    def _section(self, group: Indices) -> str:
+        return max(self.students[each].section for each in group.tolist())
+
     def _hosts(self, group: Indices, number: int) -> list[int]:
         """The teams of a project that are open to a group."""
         eligible, teams = self.projects[number].eligible, self.assignment.teams
         if eligible is not None and not eligible[group].all():
             return []
-        section = max(self.problem.classroom.students[each].section for each in group)
-        hosts = np.flatnonzero(self.of_team == number).tolist()
+        hosts, section = np.flatnonzero(self.of_team == number).tolist(), self._section(group)
         return [team for team in hosts if not section or teams[team].section in ("", section)]
 
     def _full(self, hosts: list[int]) -> bool:
@@ -132,16 +131,12 @@ class ProjectResults:
 
     def _barrier(self, student: int, group: Indices, number: int) -> str:
         """What stands between a student, with those who must go too, and a project that they wanted more."""
-        project, teams, students = (
-            self.projects[number],
-            self.assignment.teams,
-            self.problem.classroom.students,
-        )
+        project, teams = self.projects[number], self.assignment.teams
         if project.eligible is not None and not project.eligible[group].all():
             return f'{project.name} is only for "{project.condition}".'
         if not self.teams[number]:
             return f"{project.name} did not run. {self.why_closed(number)}"
-        hosts, section = self._hosts(group, number), max(students[each].section for each in group)
+        hosts, section = self._hosts(group, number), self._section(group)
         if not hosts:
             return f"{project.name} has no team in section {section}."
         if self._full(hosts):
@@ -156,9 +151,8 @@ class ProjectResults:
         foes = {foe for each in group.tolist() for foe in self._foes.get(each, ())}
         if all(foes.intersection(self.members[team].tolist()) for team in roomy):
             return f"{project.name} has room only with someone whom a rule keeps them apart from."
-        if but := self._supervisor_full(number, len(group), self.project_of[student]) or self._held(
-            group, number
-        ):
+        full = self._supervisor_full(number, len(group), self.project_of[student])
+        if but := full or self._held(group, number):
             return f"{project.name} has room, but {but}."
         return f"{project.name} has room: you can move them in Teams."
 
@@ -175,7 +169,7 @@ class ProjectResults:
         if not len(others) and ours.must_run and self.teams[self.of_team[own]] == 1:
             return f"{ours.name} must run"
         if len(losers := group[self.scale.level[group, number] > self.got[group]]):
-            return f"{self.problem.classroom.students[losers[0]].shown} prefers {ours.name} to it"
+            return f"{self.students[losers[0]].shown} prefers {ours.name} to it"
         return ""
 
     def _swap(self, student: int, inside: Indices) -> str:
@@ -183,7 +177,7 @@ class ProjectResults:
         own, scale = self.project_of[student], self.scale
         theirs, name = scale.level[inside, own], self.projects[own].name
         if len(silent := inside[~scale.answered[inside]]):
-            who = self.problem.classroom.students[silent[0]].shown
+            who = self.students[silent[0]].shown
             if self.assignment.optimal and not self.problem.settings.goals_first:
                 return f"{who} named no project, but a limit or rule prevents a swap."
             return f"{who} is there and named no project."

@@ -109,5 +109,5 @@ def ordinal(rank: float) -> str:
 def projects_of(catalogue: Catalogue, assignment: Assignment) -> tuple[Indices, Indices]:
     """Each team's project and each student's, or UNPLACED."""
     found = catalogue.numbers([team.project for team in assignment.teams])
-    of_team = np.array([UNPLACED if number is None else number for number in (*found, None)], np.intp)
+    of_team = np.array([*found, UNPLACED], np.intp)
     return of_team[:-1], of_team[assignment.team_of]

@@ -79,7 +79,7 @@ def solve(
             return Allocation(tuple(places), team_of, costs, proven)
         more = {n: int(counts[n]) + 1 for n in (stuck if attempt < LOCAL_ROUNDS else range(len(counts)))}
         task = spelled_out(task, more, only=attempt == ROUNDS - 1)
-    raise UndecidedError
+    raise UndecidedError("limits and rules", "Projects")
 
 
 def _minimise(

@@ -15,7 +15,7 @@ from formbot.model.projects import Catalogue, Project
 from formbot.model.rules import Rule
 from formbot.model.settings import Settings
 from formbot.model.teams import UNPLACED, team_key
-from formbot.solver.sections import Homes, follow_rules, house, natural_order
+from formbot.solver.sections import Homes, follow_rules, given_sections, house
 from formbot.solver.sizes import DEFAULT_SIZE, even_sizes, possible_counts, size_range, team_counts
 
 # Something that can be asked of an allocation: a column of Projects and its project, "Supervisor max" and
@@ -83,9 +83,7 @@ def fresh_task(problem: Problem, catalogue: Catalogue) -> Task:
     if not students or not projects:
         raise FormbotError("There are no students or no projects.", "Check the roster and the Projects tab.")
     rules = _unnamed(problem)
-    sections = natural_order(each.section for each in students if each.section and settings.within_sections)
-    own: Homes = [each.section or None for each in students] if sections else [""] * len(students)
-    sections = sections or [""]
+    sections, own = given_sections(problem)
     homes = follow_rules(problem, [rule for rule in rules if rule.kind != "pin"], own, {})
 
     def crowding(_: str, count: int) -> tuple[float, ...]:

@@ -71,7 +71,7 @@ class ProjectComparison:
 
     def project_of(self, rival: RivalAllocation, classroom: Classroom, catalogue: Catalogue) -> Indices:
         """For today's class: UNPLACED for a student who came later, or whose project is gone."""
-        found = [UNPLACED if number is None else number for number in catalogue.numbers(self.projects)]
+        found = catalogue.numbers(self.projects)
         today = dict(zip(self.students, np.array([*found, UNPLACED])[rival.project_of], strict=True))
         return np.array([today.get(student.key, UNPLACED) for student in classroom.students], np.intp)
 

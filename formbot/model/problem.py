@@ -121,10 +121,6 @@ class Subproblem:
 
         return [rule for rule in self.rules if not holds(rule)]
 
-    def fits(self, team_of: Indices) -> bool:
-        sizes = np.bincount(team_of[team_of != UNPLACED], minlength=self.teams)
-        return bool(sizes.sum() == self.count and ((self.smallest <= sizes) & (sizes <= self.largest)).all())
-
     def moves(self, team_of: Indices) -> int:
         if self.previous is None:
             return 0

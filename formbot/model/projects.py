@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 
 from formbot.model.arrays import Bools
 from formbot.model.errors import Finding
+from formbot.model.teams import UNPLACED
 from formbot.model.words import fold
 
 T = TypeVar("T")
@@ -63,10 +64,10 @@ class Catalogue:
     supervisors: tuple[Supervisor, ...] = ()  # those who have a limit
     findings: tuple[Finding, ...] = ()
 
-    def numbers(self, names: Sequence[str]) -> list[int | None]:
-        """Each name's project, even if it has been respelt since."""
+    def numbers(self, names: Sequence[str]) -> list[int]:
+        """Each name's project, even if it has been respelt since, or UNPLACED."""
         found = match_names(list(dict.fromkeys(names)), [project.name for project in self.projects])
-        return [found.get(name) for name in names]
+        return [found.get(name, UNPLACED) for name in names]
 
 
 def match_names(names: Sequence[str], known: Sequence[str]) -> dict[str, int]:

@@ -110,10 +110,8 @@ class Search:
         costs = objective.of_teams(self.subproblem, seats)
         best_score = score = _score(costs)
         sweeps = -(-steps // blocks_for(len(seats)))
-        heats, weights = (
-            np.geomspace(*schedule.heat, sweeps),
-            level_weights(objective.levels, schedule, sweeps),
-        )
+        heats = np.geomspace(*schedule.heat, sweeps)
+        weights = level_weights(objective.levels, schedule, sweeps)
         mending = schedule.mending or not UNCOUNTED.intersection(objective.levels)
         for heat, weight, take in zip(heats, weights, cycle(self.takes)):
             missed = objective.missed(score)

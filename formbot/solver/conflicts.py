@@ -59,16 +59,7 @@ def conflict_error(
     return error
 
 
-def undecided_error(demands: str, place: str = "Rules") -> FormbotError:
-    return FormbotError(
-        f"formbot could not decide whether the {demands} can all hold: it found no teams that keep them, "
-        "and no proof that there are none.",
-        "Remove or loosen a few, or allow a wider range of team sizes.",
-        place,
-    )
-
-
-def explain(problem: Problem, subproblem: Subproblem, section: str, kept: bool = False) -> ConflictError:
+def rules_error(problem: Problem, subproblem: Subproblem, section: str, kept: bool = False) -> ConflictError:
     """Names a minimal conflict in a problem that has no solution, and says what would solve it."""
     subproblem = replace(subproblem, previous=None)
     students = [problem.classroom.students[student] for student in subproblem.students]

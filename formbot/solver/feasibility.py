@@ -5,11 +5,13 @@ Only students whom a rule names need thought. Once they are seated, the rest fil
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from formbot.criteria.relations import Relations
 from formbot.model.arrays import Indices
+from formbot.model.errors import FormbotError
 from formbot.model.problem import Subproblem
 from formbot.model.rules import Rule
 from formbot.model.teams import UNPLACED
@@ -23,8 +25,16 @@ UNTANGLE = Schedule(heat=(0.25, 0.08), goal_weight=(1, 1), ratio=1)
 UNTANGLE_STEPS = 6_000
 
 
-class UndecidedError(Exception):
+class UndecidedError(FormbotError):
     """Neither a solution nor a proof that there is none was found within the limit."""
+
+    def __init__(self, demands: str = "rules", place: str = "Rules") -> None:
+        super().__init__(
+            f"formbot could not decide whether the {demands} can all hold: it found no teams that keep them, "
+            "and no proof that there are none.",
+            "Remove or loosen a few, or allow a wider range of team sizes.",
+            place,
+        )
 
 
 def seat(subproblem: Subproblem, patience: float = 1.0, largest_model: int = LARGEST_MODEL) -> Indices | None:
@@ -36,10 +46,8 @@ def seat(subproblem: Subproblem, patience: float = 1.0, largest_model: int = LAR
         return None
     attempt, packed = _greedy(subproblem)
     if packed and subproblem.broken(attempt) and subproblem.previous is None:
-        search, rules = (
-            Search(subproblem, np.random.default_rng(0)),
-            Objective(costs.apart(Relations(subproblem))),
-        )
+        search = Search(subproblem, np.random.default_rng(0))
+        rules = Objective(costs.apart(Relations(subproblem)))
         steps = patience * min(UNTANGLE_STEPS, 20 * sum(map(len, subproblem.apart)))
         seats = search.anneal(rules, subproblem.seats(attempt), UNTANGLE, int(steps))
         attempt = subproblem.team_of(seats)
@@ -75,7 +83,7 @@ def contradictory(subproblem: Subproblem) -> bool:
 
 def _plainly_impossible(subproblem: Subproblem) -> bool:
     sizes = np.bincount(subproblem.unit)
-    pinned = np.bincount(subproblem.pinned[subproblem.pinned != UNPLACED], minlength=subproblem.teams)
+    pinned = _per_team(subproblem, subproblem.pinned)
     return bool(
         not subproblem.smallest.sum() <= subproblem.count <= subproblem.largest.sum()
         or (pinned > subproblem.largest).any()
@@ -97,15 +105,18 @@ def _bulks(subproblem: Subproblem, sizes: Indices) -> list[Indices]:
     return [size // least for least in np.unique(sizes[sizes > 1])] + rounded * bool(sizes.max() > 1)
 
 
+def _per_team(subproblem: Subproblem, teams: Indices) -> Indices:
+    """How often each of the section's teams occurs. UNPLACED, and teams beyond them, are left out."""
+    return np.bincount(teams + 1, minlength=subproblem.teams + 1)[1 : subproblem.teams + 1]
+
+
 def _greedy(subproblem: Subproblem) -> tuple[Indices, bool]:
     """Seats the hardest units first, and says whether all fitted. It may break `apart` rules."""
     team_of = subproblem.pinned.copy()
     previous = np.full(subproblem.count, UNPLACED) if subproblem.previous is None else subproblem.previous
     previous = np.where(previous < subproblem.teams, previous, UNPLACED)
 
-    def per_team(teams: Indices) -> Indices:
-        return np.bincount(teams + 1, minlength=subproblem.teams + 1)[1:]
-
+    per_team = partial(_per_team, subproblem)
     units, foes = defaultdict(list), defaultdict(list)
     for student in np.flatnonzero(subproblem.ruled & (team_of == UNPLACED)).tolist():
         units[subproblem.unit[student]].append(student)
@@ -138,7 +149,7 @@ def _greedy(subproblem: Subproblem) -> tuple[Indices, bool]:
 def _fill(subproblem: Subproblem, seated: Indices) -> Indices:
     """Seats everyone else. As many as possible stay where they were, first those whom a rule names."""
     team_of, smallest, largest = seated.tolist(), subproblem.smallest.tolist(), subproblem.largest.tolist()
-    load = np.bincount(seated[seated != UNPLACED], minlength=subproblem.teams).tolist()
+    load = _per_team(subproblem, seated).tolist()
     spare = subproblem.count - sum(map(max, load, smallest))  # students whom no team needs for its minimum
     if subproblem.previous is not None:
         for student in np.argsort(~subproblem.ruled, kind="stable").tolist():
@@ -168,10 +179,8 @@ def _by_model(subproblem: Subproblem, active: list[Rule], largest_model: int, fe
     active += [rule for rule in subproblem.rules if rule.kind == "pin"]
     while True:
         relaxed = replace(subproblem, rules=tuple(dict.fromkeys(active)))
-        if (
-            len(np.unique(relaxed.unit[relaxed.ruled & (relaxed.pinned == UNPLACED)])) * subproblem.teams
-            > largest_model
-        ):
+        units = np.unique(relaxed.unit[relaxed.ruled & (relaxed.pinned == UNPLACED)])
+        if len(units) * subproblem.teams > largest_model:
             raise UndecidedError
         seated = _seat_ruled(relaxed, fewest)
         if seated is None:
@@ -191,9 +200,7 @@ def _seat_ruled(subproblem: Subproblem, fewest: bool) -> Indices | None:
     pinned = subproblem.pinned[leaders, None]
     staying = np.zeros((len(leaders), len(teams)))
     np.add.at(staying, unit_of, subproblem.previous[ruled, None] == teams)
-    others = np.bincount(subproblem.previous[~subproblem.ruled] + 1, minlength=len(teams) + 1)[
-        1 : len(teams) + 1
-    ]
+    others = _per_team(subproblem, subproblem.previous[~subproblem.ruled])
 
     model = Model(mip_rel_gap=0.0 if fewest else 1.0)
     sits = model.variables(staying.shape, high=(pinned == UNPLACED) | (pinned == teams), cost=-staying)

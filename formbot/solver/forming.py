@@ -9,7 +9,7 @@ from formbot.criteria.batch import padded
 from formbot.criteria.criterion import Cost, Level
 from formbot.model.arrays import Bools, Floats, Indices
 from formbot.model.problem import Problem, Subproblem, team_rules
-from formbot.model.teams import Assignment, Team, team_key
+from formbot.model.teams import Assignment, team_key
 from formbot.solver import costs
 from formbot.solver.improving import improve
 from formbot.solver.planning import plan
@@ -19,9 +19,7 @@ from formbot.solver.sizes import even_sizes
 
 def form(problem: Problem) -> Assignment:
     """The best teams that formbot can find. The same problem always gives the same teams."""
-    planned = plan(problem)
-    teams: list[Team] = []
-    team_of = np.empty(len(problem.classroom.students), np.intp)
+    planned, filled = plan(problem), []
     proven = not planned.guessed
     # Either every section gets a proof or none does, so that many small sections stay quick.
     proof = (
@@ -35,10 +33,9 @@ def form(problem: Problem) -> Assignment:
             )
             extra.append(costs.usual_sizes(smallest, largest, Level.PLACEMENT))
         found, best = improve(problem, subproblem, section.team_of, extra, proof=proof and not extra)
-        team_of[subproblem.students] = len(teams) + _in_order(subproblem, found)
-        teams += section.teams
+        filled.append(_in_order(subproblem, found))
         proven &= best
-    return Assignment(tuple(teams), team_of, proven, planned.findings)
+    return planned.assignment(filled, proven)
 
 
 def _in_order(subproblem: Subproblem, team_of: Indices) -> Indices:
@@ -67,19 +64,15 @@ def polish(
     names = tuple(team.name for team in start.teams)
     keys = set(map(team_key, names))
     rules = tuple(rule for rule in team_rules(problem) if rule.kind != "pin" or team_key(rule.team) in keys)
-    own, sections = (
-        np.array([[each.section] for each in students]),
-        np.array([team.section for team in start.teams]),
-    )
+    own = np.array([[each.section] for each in students])
+    sections = np.array([team.section for team in start.teams])
     lawful = ((own == sections) | (own == "") | (sections == "")) & (True if allowed is None else allowed)
     if placement is not None:
         lawful &= np.isfinite(placement)
     lawful[everyone, start.team_of] = True
     if placement is not None:
-        extra = [
-            *extra,
-            _placement(np.where(lawful, placement - placement[everyone, start.team_of, None], 0)),
-        ]
+        change = np.where(lawful, placement - placement[everyone, start.team_of, None], 0)
+        extra = [*extra, _placement(change)]
     sizes = np.bincount(start.team_of, minlength=len(names))
     subproblem = Subproblem(everyone, names, sizes, sizes, rules, allowed=None if lawful.all() else lawful)
     team_of, _ = improve(problem, subproblem, start.team_of, extra)

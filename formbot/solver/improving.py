@@ -165,12 +165,9 @@ class _Solver:
         """Seeks the missed goals with no regard to preferences, and then wins those back."""
         before = self.aims.score(self.subproblem, self.best)
         self.anneal(self.aims, GOALS_ONLY, self.steps // 2)
+        is_affordable = self.teams_alike and self.subproblem.largest[0] <= SETTLED_SIZE
         for level, settle in (Level.AVOID, self.without_avoided), (Level.MEET, self.with_more_meeting):
-            if (
-                not self.teams_alike
-                or self.subproblem.largest[0] > SETTLED_SIZE
-                or level not in self.missed()
-            ):
+            if not is_affordable or level not in self.missed():
                 continue
             try:
                 if (start := settle()) is not None:
@@ -188,9 +185,6 @@ class _Solver:
 
     def with_more_meeting(self) -> Indices | None:
         meetings = Meetings(self.problem.classroom, self.subproblem.students, self.problem.settings.meetings)
-        kept = self.relations.avoids[
-            np.not_equal(*self.subproblem.team_of(self.best)[self.relations.avoids].T)
-        ]
-        return timetable(
-            self.subproblem, meetings, [*self.subproblem.apart, *kept], self.missed()[Level.MEET]
-        )
+        team_of, avoids = self.subproblem.team_of(self.best), self.relations.avoids
+        parted = [*self.subproblem.apart, *avoids[np.not_equal(*team_of[avoids].T)]]
+        return timetable(self.subproblem, meetings, parted, self.missed()[Level.MEET])

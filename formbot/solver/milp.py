@@ -25,7 +25,6 @@ class Solution:
     status: Literal["optimal", "feasible", "infeasible", "undecided"]
     values: Floats  # per variable, if `found`
     cost: float
-    bound: float  # no solution costs less
     duals: Floats  # per constraint, if no variable is an integer
 
     @property
@@ -52,7 +51,6 @@ class Model:
 
     def __init__(self, **options: bool | int | float | str) -> None:
         self._highs = highspy.Highs()
-        self._integer = False
         defaults = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0}
         for name, value in (defaults | options).items():
             self._highs.setOptionValue(name, value)
@@ -83,7 +81,6 @@ class Model:
         return added.reshape(shape)
 
     def make_integer(self, variables: Indices) -> None:
-        self._integer = True
         self._highs.changeColsIntegrality(
             len(variables), variables.astype(np.int32), np.ones(len(variables), np.uint8)
         )
@@ -128,13 +125,12 @@ class Model:
             holds = max(lp.row_lower_, default=0) <= 0 <= min(lp.row_upper_, default=0)
             status = statuses.kOptimal if holds else statuses.kInfeasible
         if status in (statuses.kInfeasible, statuses.kUnboundedOrInfeasible):
-            return Solution("infeasible", values, np.inf, np.inf, duals)
+            return Solution("infeasible", values, np.inf, duals)
         if status == statuses.kOptimal:
-            return Solution("optimal", values, cost, cost, duals)
-        bound = info.mip_dual_bound if self._integer else -np.inf
+            return Solution("optimal", values, cost, duals)
         if info.primal_solution_status == highspy.SolutionStatus.kSolutionStatusFeasible:
-            return Solution("feasible", values, cost, bound, duals)
-        return Solution("undecided", values, np.inf, bound, duals)
+            return Solution("feasible", values, cost, duals)
+        return Solution("undecided", values, np.inf, duals)
 
     @staticmethod
     def _check(status: highspy.HighsStatus) -> None:

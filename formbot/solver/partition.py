@@ -61,9 +61,8 @@ def in_place(subproblem: Subproblem, chosen: Indices) -> Indices:
     """Each student's team, from chosen teams (team, seat) that are put where their pins belong."""
     team_of = np.full(subproblem.count + 1, -1)
     place = padded(subproblem.pinned, -1)[chosen].max(1)
-    place[place < 0] = np.argsort(np.isin(np.arange(subproblem.teams), subproblem.pinned), kind="stable")[
-        : (place < 0).sum()
-    ]
+    unpinned_first = np.argsort(np.isin(np.arange(subproblem.teams), subproblem.pinned), kind="stable")
+    place[place < 0] = unpinned_first[: (place < 0).sum()]
     team_of[chosen] = place[:, None]
     return team_of[:-1]
 

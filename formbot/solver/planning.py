@@ -8,15 +8,15 @@ from functools import cache
 import numpy as np
 
 from formbot.model.arrays import Indices
-from formbot.model.errors import Finding, FormbotError, Severity
+from formbot.model.errors import Finding, FormbotError
 from formbot.model.problem import Problem, Subproblem, team_rules
 from formbot.model.rules import Rule, rules_among
-from formbot.model.teams import Team, team_key
+from formbot.model.teams import Assignment, Team, team_key
 from formbot.model.words import counted, listed
-from formbot.solver.conflicts import explain, in_section, undecided_error
+from formbot.solver.conflicts import in_section, rules_error
 from formbot.solver.feasibility import UndecidedError, seat
 from formbot.solver.names import team_names
-from formbot.solver.sections import Homes, follow_rules, house, natural_order, seat_sections
+from formbot.solver.sections import Homes, follow_rules, given_sections, house, natural_order, seat_sections
 from formbot.solver.sizes import even_sizes, possible_counts, size_range, team_counts
 
 OTHER_COUNTS = 4  # numbers of teams tried near the natural one, when rules need it
@@ -31,10 +31,8 @@ class SectionPlan:
     @property
     def uneven(self) -> bool:
         """Whether the rules needed the slack in a range of sizes."""
-        return bool(
-            self.subproblem.largest[0] - self.subproblem.smallest[0]
-            > (self.subproblem.count % len(self.teams) > 0)
-        )
+        slack = int(self.subproblem.largest[0] - self.subproblem.smallest[0])
+        return slack > (self.subproblem.count % len(self.teams) > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,16 +41,19 @@ class TeamPlan:
     findings: tuple[Finding, ...]
     guessed: bool  # some students' sections were chosen for them
 
+    def assignment(self, filled: Sequence[Indices], proven: bool = False) -> Assignment:
+        """`filled` has each section's team per student."""
+        teams: list[Team] = []
+        team_of = np.empty(sum(map(len, filled)), np.intp)
+        for section, found in zip(self.sections, filled, strict=True):
+            team_of[section.subproblem.students] = len(teams) + found
+            teams += section.teams
+        return Assignment(tuple(teams), team_of, proven, self.findings)
+
 
 def plan(problem: Problem) -> TeamPlan:
-    students, settings, rules = problem.classroom.students, problem.settings, team_rules(problem)
-    if not students:
-        raise FormbotError(
-            "There are no students to put in teams.", "Check the roster and the exclude rules."
-        )
-    sections = natural_order(each.section for each in students if each.section and settings.within_sections)
-    own: Homes = [each.section or None for each in students] if sections else [""] * len(students)
-    sections = sections or [""]
+    settings, rules = problem.settings, team_rules(problem)
+    sections, own = given_sections(problem)
 
     @cache
     def crowding(_: str, count: int) -> tuple[float, ...]:
@@ -148,11 +149,9 @@ def _seat(
             except UndecidedError:
                 undecided = True
         refuted.append(subproblem)
-    raise (
-        undecided_error(f"rules{in_section(section)}")
-        if undecided
-        else explain(problem, max(refuted, key=lambda each: each.teams), section)
-    )
+    if undecided:
+        raise UndecidedError(f"rules{in_section(section)}")
+    raise rules_error(problem, max(refuted, key=lambda each: each.teams), section)
 
 
 def _findings(
@@ -162,17 +161,9 @@ def _findings(
         for index in subproblem.students.tolist():
             student = problem.classroom.students[index]
             if own[index] not in (None, section):
-                problem_words = (
-                    f"{student.shown} is in section {own[index]}, but is pinned to a team in {section}."
-                )
-                yield Finding(
-                    student.place, problem_words, "Unpin them if that is not meant.", "The pin was kept."
-                )
+                trouble = f"{student.shown} is in section {own[index]}, but is pinned to a team in {section}."
+                yield Finding(student.place, trouble, "Unpin them if that is not meant.", "The pin was kept.")
             elif subproblem.count == 1 and len(seated) > 1:
-                yield Finding(
-                    student.place,
-                    f"{student.shown} is the only student in section {section}.",
-                    "Correct the section, or pin them to a team.",
-                    "They are a team of one.",
-                    Severity.CHECK,
-                )
+                trouble = f"{student.shown} is the only student in section {section}."
+                remedy = "Correct the section, or pin them to a team."
+                yield Finding(student.place, trouble, remedy, "They are a team of one.")

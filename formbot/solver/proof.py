@@ -1,7 +1,7 @@
 """Proving teams best, by set partitioning over every team that could be formed."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from math import comb
 
 import numpy as np
@@ -33,7 +33,6 @@ def possible_teams(subproblem: Subproblem) -> float:
     )
 
 
-@lru_cache(maxsize=4)
 def every_team(count: int, smallest: int, largest: int) -> Indices:
     """(seat, team), with `count` in the empty seats."""
     teams, found = np.arange(count)[None], []
@@ -65,7 +64,7 @@ def prove(
         (reached,) = measure.score(subproblem, seats)
         if level == Level.PREFERENCES or reached > floor:
             step = TOLERANCE if level == Level.PREFERENCES else 1 - TOLERANCE
-            seats, listed, proven = _Level(subproblem, listed, seats, share, held).settle(step, most)
+            seats, listed, proven = _LevelProof(subproblem, listed, seats, share, held).settle(step, most)
             if not proven:
                 return seats, False
             (reached,) = measure.score(subproblem, seats)
@@ -89,7 +88,7 @@ def _remainders(kind: Bools, largest: int) -> list[Limit]:
     return [(partial(share, size), -count // size) for size in range(2, largest + 1) if count % size]
 
 
-class _Level:
+class _LevelProof:
     """The cheapest choice of listed teams on one level, among those that keep within the limits held."""
 
     def __init__(

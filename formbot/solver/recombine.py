@@ -57,11 +57,8 @@ class Recombiner:
         """The teams that the LP uses or nearly uses, with its prices for the students and for a team."""
         solution = self.partition.model.solve()
         prices, team, _ = self.partition.prices(solution.duals)
-        return (
-            self.teams[:, lowest(self.costs - prices[self.teams].sum(0) - solution.values, count)],
-            prices,
-            team,
-        )
+        liked = lowest(self.costs - prices[self.teams].sum(0) - solution.values, count)
+        return self.teams[:, liked], prices, team
 
     def chosen(self, seats: Indices) -> Indices:
         """The best choice among `seats` and the teams that the LP likes, as far as a few nodes can tell."""

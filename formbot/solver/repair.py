@@ -11,7 +11,7 @@ from formbot.model.problem import Problem, Subproblem, team_rules
 from formbot.model.rules import Rule, rules_among
 from formbot.model.teams import UNPLACED, Assignment, Team, team_key
 from formbot.solver import costs
-from formbot.solver.conflicts import explain, in_section, undecided_error
+from formbot.solver.conflicts import in_section, rules_error
 from formbot.solver.feasibility import UndecidedError, seat
 from formbot.solver.improving import improve
 from formbot.solver.names import check_pins, new_names
@@ -45,12 +45,8 @@ def keep(problem: Problem, current: Assignment, settled: Sequence[int]) -> Assig
     rules = team_rules(problem)
     check_pins(rules, [team.name for team in current.teams])
     team_sections, own = _sections(problem, current)
-    homes = follow_rules(
-        problem,
-        rules,
-        own,
-        dict(zip((team_key(team.name) for team in current.teams), team_sections, strict=True)),
-    )
+    section_of = dict(zip((team_key(team.name) for team in current.teams), team_sections, strict=True))
+    homes = follow_rules(problem, rules, own, section_of)
     rooms: dict[str, list[_Room]] = {
         home: [] for home in natural_order(filter(None, homes)) + [""] * ("" in homes)
     }
@@ -125,8 +121,8 @@ def _seat(
             if (found := seat(subproblems[-1])) is not None:
                 return here, subproblems[-1], found
         except UndecidedError:
-            raise undecided_error(f"rules{in_section(section)}") from None
-    raise explain(problem, subproblems[0], section, kept=True)
+            raise UndecidedError(f"rules{in_section(section)}") from None
+    raise rules_error(problem, subproblems[0], section, kept=True)
 
 
 def _choices_of_teams(
@@ -143,12 +139,9 @@ def _choices_of_teams(
     while len(here) > 1 and spare and sum(room.fewest for room in here) > count:
         here.remove(spare.pop())
 
-    usual = (rooms[0].team if rooms else None) or next(iter(current.teams), None)
-    sizes = (
-        (usual.smallest, usual.largest)
-        if usual
-        else problem.settings.team_size or (DEFAULT_SIZE, DEFAULT_SIZE)
-    )
+    sizes = problem.settings.team_size or (DEFAULT_SIZE, DEFAULT_SIZE)
+    if usual := rooms[0].team if rooms else next(iter(current.teams), None):
+        sizes = usual.smallest, usual.largest
 
     def added(number: int) -> list[_Room]:
         return [*emptied, *[_room(NEW, Team("", *sizes, section), sizes[0])] * number][:number]
@@ -181,9 +174,7 @@ def adopt(problem: Problem, grouping: Indices) -> Assignment:
     """The teams and sizes that `form` would use, filled with the fewest moves from any grouping."""
     from scipy.optimize import linear_sum_assignment
 
-    planned = plan(problem)
-    teams: list[Team] = []
-    team_of = np.empty(len(grouping), np.intp)
+    planned, filled = plan(problem), []
     for section in planned.sections:
         subproblem = section.subproblem
         labels, group = np.unique(grouping[subproblem.students], return_inverse=True)
@@ -199,6 +190,5 @@ def adopt(problem: Problem, grouping: Indices) -> Assignment:
         subproblem = replace(subproblem, previous=team[group])
         found = seat(subproblem, largest_model=ADOPTING_MODEL)
         assert found is not None
-        team_of[subproblem.students] = len(teams) + improve(problem, subproblem, found, effort=0.1)[0]
-        teams += section.teams
-    return Assignment(tuple(teams), team_of, findings=planned.findings)
+        filled.append(improve(problem, subproblem, found, effort=0.1)[0])
+    return planned.assignment(filled)

@@ -27,6 +27,14 @@ def natural_order(names: Iterable[str]) -> list[str]:
     return sorted(set(names), key=natural)
 
 
+def given_sections(problem: Problem) -> tuple[list[str], Homes]:
+    """The sections, and each student's by their own answer. Where teams may cross them, there is one: ""."""
+    own: Homes = [student.section or None for student in problem.classroom.students]
+    if problem.settings.within_sections and any(own):
+        return natural_order(filter(None, own)), own
+    return [""], [""] * len(own)
+
+
 def members_by_section(homes: Sequence[str]) -> dict[str, Indices]:
     members = defaultdict(list)
     for student, home in enumerate(homes):

@@ -11,7 +11,6 @@ from formbot.criteria.evaluation import evaluate
 from formbot.model.classroom import Availability, Classroom, Question, Student, Trait, Use
 from formbot.model.problem import Problem
 from formbot.model.settings import Settings
-from formbot.model.teams import Assignment
 from formbot.solver import forming
 from formbot.solver.planning import plan
 from formbot.solver.repair import adopt
@@ -77,11 +76,8 @@ def form(problem):
 
 def unsearched(problem):
     """Lawful teams at once, for tests that are not about their quality."""
-    teams, team_of = [], np.zeros(len(problem.classroom.students), np.intp)
-    for section in plan(problem).sections:
-        team_of[section.subproblem.students] = len(teams) + section.team_of
-        teams += section.teams
-    return Assignment(tuple(teams), team_of)
+    planned = plan(problem)
+    return planned.assignment([section.team_of for section in planned.sections])
 
 
 def compared(problem, how=unsearched):
