@@ -116,7 +116,7 @@ class ProjectResults:
         return ""
 
     def _section(self, group: Indices) -> str:
-        return max(self.students[each].section for each in group.tolist())
+        return str(max(self.students[each].section for each in group))
 
     def _hosts(self, group: Indices, number: int) -> list[int]:
         """The teams of a project that are open to a group."""

@@ -85,19 +85,15 @@ def risk(
     if as_json:
         print_json({**_figures(assessment), "written": not dry_run, "link": link})
     else:
-        ending = (
-            f"Dry run: nothing was written to {link}" if dry_run else f"The list is in Early warning: {link}"
-        )
-        say("\n".join([*_account(assessment), "", ending]))
+        ending = "Dry run: nothing was written to" if dry_run else "The list is in Early warning:"
+        say("\n".join([*_account(assessment), "", f"{ending} {link}"]))
 
 
 def _account(assessment: "Assessment") -> list[str]:
-    from formbot.risk.sentences import learnt_from, plain_words
-
     return [
-        *plain_words(assessment),
+        *assessment.plain_words(),
         "",
-        learnt_from(assessment),
+        assessment.learnt_from(),
         f"Used: {listed([influence.name for influence in assessment.influences])}.",
         "Left out:",
         *(f"  {listed(titles, 4)}: {reason}" for reason, titles in assessment.left_out.items()),

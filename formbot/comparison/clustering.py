@@ -5,15 +5,30 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from formbot.comparison import models
-from formbot.comparison.features import Space, sample, skills
+from formbot.comparison.features import Space, compatibility, lacking, sample, skills
 from formbot.comparison.geometry import principal_components
 from formbot.model.arrays import Floats, Indices
 from formbot.model.comparisons import SAMPLE
+from formbot.model.errors import FormbotError
 from formbot.model.problem import Problem
 from formbot.model.teams import UNPLACED
+from formbot.solver.planning import plan
 
 # Students who may share a team, and the number of teams that they form.
 Section = tuple[Indices, int]
+
+
+def grouping(problem: Problem) -> Indices:
+    """The groups behind `--model`, before repair. gmm spreads each archetype; the rest put like with like."""
+    room, settings = problem.classroom, problem.settings
+    if lack := lacking(settings.model, room):
+        remedy = "Check the Questions tab, or choose another model, such as --model formbot."
+        raise FormbotError(f"The model {settings.model} needs {lack}.", remedy, "Settings")
+    sections = [(section.subproblem.students, len(section.teams)) for section in plan(problem).sections]
+    if settings.model == "gmm":
+        kinds, _ = archetypes(problem)
+        return dealt(kinds, sections)
+    return by_similarity(settings.model, compatibility(room), sections, settings.seed)
 
 
 def by_similarity(model: str, space: Space, sections: Sequence[Section], seed: int) -> Indices:
@@ -59,9 +74,8 @@ def dealt(kinds: Indices, sections: Sequence[Section]) -> Indices:
     """Like cards, so that the teams of a section differ by at most one student of any kind."""
     labels, first = np.full(len(kinds), UNPLACED, np.intp), 0
     for students, teams in sections:
-        labels[students[np.argsort(kinds[students], kind="stable")]] = (
-            first + np.arange(len(students)) % teams
-        )
+        in_order = students[np.argsort(kinds[students], kind="stable")]
+        labels[in_order] = first + np.arange(len(students)) % teams
         first += teams
     return labels
 

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from formbot.comparison import clustering, features, models
-from formbot.comparison.features import lacking
+from formbot.comparison.clustering import Section
 from formbot.criteria.balance import graded
 from formbot.criteria.cohort import focuses
 from formbot.model.arrays import Indices
@@ -30,7 +30,6 @@ from formbot.model.settings import Settings
 from formbot.model.teams import UNPLACED, Assignment
 
 Forming = Callable[[Problem], Assignment]
-Sections = list[tuple[Indices, int]]
 
 SMALL = 100  # classes that can afford to be formed by each model, and with a second new seed
 
@@ -50,12 +49,12 @@ def compare(
         _add_models(found, sampled, sections, problem)
     else:
         found.notes.append("There are no alternatives: this class can be split in only one way.")
-    if not lacking("gmm", problem.classroom):
+    if not features.lacking("gmm", problem.classroom):
         _add_archetypes(found, order, problem)
     return found
 
 
-def _sample(assignment: Assignment) -> Sections:
+def _sample(assignment: Assignment) -> list[Section]:
     """Whole teams, a section at a time, so that the models and the teams in use are measured alike."""
     teams: dict[str, list[Indices]] = {}
     for team, members in zip(assignment.teams, assignment.members(), strict=True):
@@ -82,11 +81,9 @@ def _add_alternatives(
     progress: Callable[[str], None],
 ) -> None:
     room = problem.classroom
-    own = (
-        replace(problem.settings, model="formbot")
-        if problem.settings.model in MODEL_TITLES
-        else problem.settings
-    )
+    own = problem.settings
+    if own.model in MODEL_TITLES:
+        own = replace(own, model="formbot")
     wanted = {WITH_GPA: own, WITHOUT_GPA: _without_gpa(own)} if graded(problem) else {"formbot's own": own}
     reseeds = 0
     if room.wishes:
@@ -132,11 +129,11 @@ def _variations(problem: Problem, own: Settings) -> Iterator[tuple[str, Settings
             title = {"balanced": "Balanced", "gpa": "Focus on GPA"}.get(focus, f"Focus on {focus}")
             yield title, replace(own, focus=focus)
     for model, title in MODEL_TITLES.items():
-        if len(problem.classroom.students) <= SMALL and not lacking(model, problem.classroom):
+        if len(problem.classroom.students) <= SMALL and not features.lacking(model, problem.classroom):
             yield f"{title}, {'dealt out' if model == 'gmm' else 'repaired'}", replace(own, model=model)
 
 
-def _add_models(found: Comparisons, sampled: Indices, sections: Sections, problem: Problem) -> None:
+def _add_models(found: Comparisons, sampled: Indices, sections: list[Section], problem: Problem) -> None:
     room, seed = problem.classroom, problem.settings.seed
     habits, skills = features.compatibility(room), features.skills(room)
     if not (habits.varies or skills.varies):

@@ -54,7 +54,7 @@ class BalancedAnswers(EvenCriterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        return [cls(cohort, trait) for trait in cohort.problem.classroom.traits_for(Use.BALANCE)]
+        return [cls(cohort, trait) for trait in cohort.room.traits_for(Use.BALANCE)]
 
 
 class EvenGpa(EvenCriterion):

@@ -25,9 +25,9 @@ class Cohort:
 
     def __init__(self, problem: Problem, subproblem: Subproblem, *, is_report: bool = False) -> None:
         self.problem, self.subproblem, self.students = problem, subproblem, subproblem.students
-        room, focus = problem.classroom, problem.settings.focus
-        self.focus = focus if focus in focuses(room, problem.settings) else "balanced"
-        self._heaviest = max((q.weight for q in room.questions if q.use in PREFERRED), default=1) or 1
+        self.room, focus = problem.classroom, problem.settings.focus
+        self.focus = focus if focus in focuses(self.room, problem.settings) else "balanced"
+        self._heaviest = max((q.weight for q in self.room.questions if q.use in PREFERRED), default=1) or 1
         self.relations = Relations(subproblem, problem, sparse=is_report)
 
     @cached_property
@@ -55,9 +55,8 @@ class Cohort:
 
     def answers(self, words: str) -> list[str]:
         """Each student's answer to the first question whose title holds these words; blank if none does."""
-        room = self.problem.classroom
-        columns = [question.column for question in room.questions if fold(words) in fold(question.title)]
-        given = (room.students[student].answers for student in self.students)
+        columns = [each.column for each in self.room.questions if fold(words) in fold(each.title)]
+        given = (self.room.students[student].answers for student in self.students)
         return [answers[columns[0]] if answers and columns else "" for answers in given]
 
     def numbers(self, words: str) -> Floats:

@@ -112,7 +112,7 @@ class Criterion:
     in_headlines = True
 
     def __init__(self, cohort: Cohort) -> None:
-        self.cohort, self.room, self.students = cohort, cohort.problem.classroom, cohort.students
+        self.cohort, self.room, self.students = cohort, cohort.room, cohort.students
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:

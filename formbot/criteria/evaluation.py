@@ -15,7 +15,9 @@ from formbot.criteria.objective import criteria_of
 from formbot.model.arrays import Floats, Indices
 from formbot.model.problem import Problem, Subproblem
 from formbot.model.teams import UNPLACED, Assignment, Team
+from formbot.model.words import counted, sizes_in_words
 
+UNUSUAL = "unusual size"
 Kind = TypeVar("Kind", bound=Criterion)
 # By each metric's key, with "teams", "smallest" and "largest" for the sizes. NaN means unknown.
 Figures = dict[str, float]
@@ -77,19 +79,20 @@ class Evaluation:
         goals = (criterion for criterion in self.criteria if criterion.level is not Level.PREFERENCES)
         return sorted(goals, key=lambda goal: goal.level)
 
-    def misses(self, team: int) -> list[Miss]:
-        missed = (goal for goal in self.goals if self.of_teams[goal][team] > 0)
-        return [miss for goal in missed for miss in goal.misses(self.members[team])]
+    def misses(self, index: int) -> list[Miss]:
+        """The ways in which a team falls short, the most serious first."""
+        team, members = self.assignment.teams[index], self.members[index]
+        missed = (goal for goal in self.goals if self.of_teams[goal][index] > 0)
+        misses = [miss for goal in missed for miss in goal.misses(members)]
+        if not team.smallest <= len(members) <= team.largest:
+            has, usual = counted(len(members), "member"), sizes_in_words(team.smallest, team.largest)
+            misses.append(Miss(UNUSUAL, f"It has {has}, and was formed for {usual}."))
+        return sorted(misses, key=lambda miss: not miss.sentence)
 
     def headlines(self) -> list[str]:
+        shown = {each.metric.key: each for each in self.measured if each.in_headlines}
         teams = int(self.figures["teams"])
-        lines = [
-            criterion.headline(
-                self.figures[criterion.metric.key], self.by_chance[criterion.metric.key], teams
-            )
-            for criterion in self.measured
-            if criterion.in_headlines
-        ]
+        lines = [each.headline(self.figures[key], self.by_chance[key], teams) for key, each in shown.items()]
         if self.assignment.proven and lines:
             lines.append("These teams are proven best for these answers and settings.")
         return lines

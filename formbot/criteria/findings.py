@@ -4,36 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from formbot.criteria.criterion import Miss
-from formbot.criteria.evaluation import Evaluation
+from formbot.criteria.evaluation import UNUSUAL, Evaluation
 from formbot.model.errors import Finding, Severity
-from formbot.model.words import counted, listed, sizes_in_words
+from formbot.model.words import listed
 
-UNUSUAL = "unusual size"
 EDIT = "Change a Team cell to move someone, or accept it."
-
-
-def team_misses(evaluation: Evaluation, index: int) -> list[Miss]:
-    """The most serious first."""
-    team, size, misses = (
-        evaluation.assignment.teams[index],
-        len(evaluation.members[index]),
-        evaluation.misses(index),
-    )
-    if not team.smallest <= size <= team.largest:
-        usual = sizes_in_words(team.smallest, team.largest)
-        misses.append(Miss(UNUSUAL, f"It has {counted(size, 'member')}, and was formed for {usual}."))
-    return sorted(misses, key=lambda miss: not miss.sentence)
 
 
 def team_findings(evaluation: Evaluation) -> Iterator[Finding]:
     students, teams = evaluation.problem.classroom.students, evaluation.assignment.teams
     for index, (team, members) in enumerate(zip(teams, evaluation.members, strict=True)):
-        if missed := [miss for miss in team_misses(evaluation, index) if miss.sentence]:
+        if missed := [miss for miss in evaluation.misses(index) if miss.sentence]:
             # One member more or fewer is how late changes are taken in.
-            mild = (
-                missed[0].words == UNUSUAL and max(2, team.smallest - 1) <= len(members) <= team.largest + 1
-            )
+            fewest, most = max(2, team.smallest - 1), team.largest + 1
+            mild = missed[0].words == UNUSUAL and fewest <= len(members) <= most
             problem = f"{team.name}: {' '.join(miss.sentence for miss in missed)}"
             yield Finding("Teams", problem, EDIT, severity=Severity.NOTE if mild else Severity.CHECK)
         guests = [students[i].shown for i in members if students[i].section not in ("", team.section)]

@@ -45,7 +45,7 @@ class SimilarHabits(PairCriterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        if not (habits := cohort.problem.classroom.traits_for(Use.SIMILAR)):
+        if not (habits := cohort.room.traits_for(Use.SIMILAR)):
             return []
         return [cls(cohort, gower(habits), cohort.weight(STYLE * mean_weight(habits), "style"))]
 
@@ -60,7 +60,7 @@ class MixedAnswers(PairCriterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        traits = cohort.problem.classroom.traits_for(Use.MIX)
+        traits = cohort.room.traits_for(Use.MIX)
         return [cls(cohort, trait, trait.question.weight / len(traits) ** 0.5) for trait in traits]
 
     def measure(self, teams: Batch) -> Array:
@@ -77,12 +77,9 @@ class SharedInterests(PairCriterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        wishes = cohort.problem.classroom.wishes
-        return (
-            [cls(cohort, like_interests(wishes), cohort.weight(INTERESTS))]
-            if wishes and wishes.projects
-            else []
-        )
+        if not (wishes := cohort.room.wishes) or not wishes.projects:
+            return []
+        return [cls(cohort, like_interests(wishes), cohort.weight(INTERESTS))]
 
 
 def mean_weight(traits: Sequence[Trait]) -> float:

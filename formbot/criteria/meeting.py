@@ -24,10 +24,8 @@ class Meetings:
 
     def __init__(self, classroom: Classroom, students: Indices, a_week: int) -> None:
         times = classroom.availability
-        self.timed = times is not None and len(times.meetings) > 0
-        self.free = np.ones((len(students), 1), bool)
-        days = np.zeros(1, np.intp)
-        if times and self.timed:
+        self.free, days = np.ones((len(students), 1), bool), np.zeros(1, np.intp)
+        if times and times.meetings:
             self.free, days = times.can_attend[students], times.meeting_days
         self.needed = min(a_week, len(np.unique(days)))
         self.days = days == np.unique(days)[:, None] if self.needed > 1 else np.ones((1, len(days)), bool)
@@ -84,7 +82,7 @@ class CanMeet(Criterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        room = cohort.problem.classroom
+        room = cohort.room
         timed = room.availability is not None and room.availability.known.any()
         return [cls(cohort)] if timed or room.modes is not None else []
 
@@ -129,7 +127,7 @@ class CommonTimes(Criterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        times = cohort.problem.classroom.availability
+        times = cohort.room.availability
         return [cls(cohort)] if times and times.known.any() else []
 
     def measure(self, teams: Batch) -> Array:
@@ -160,7 +158,7 @@ class ScheduleOverlap(PairCriterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        room = cohort.problem.classroom
+        room = cohort.room
         weight = cohort.weight(OVERLAP * room.weight_of(Use.FREE, Use.BUSY), "schedule")
         return [cls(cohort, jaccard(room.availability), weight)] if room.availability else []
 

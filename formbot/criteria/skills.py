@@ -57,7 +57,7 @@ class SkillCriterion(Criterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        traits = cohort.problem.classroom.traits_for(Use.SKILL)
+        traits = cohort.room.traits_for(Use.SKILL)
         return [cls(cohort)] if any(not np.isnan(trait.values).all() for trait in traits) else []
 
 
@@ -118,7 +118,7 @@ class EvenStrength(EvenCriterion):
 
     @classmethod
     def find(cls, cohort: Cohort) -> Sequence[Self]:
-        skills = Skills(cohort.problem.classroom, cohort.students)
+        skills = Skills(cohort.room, cohort.students)
         weight = cohort.weight(STRENGTH * skills.mean_weight, "skills", 1.0)
         return [cls(cohort, skills.strength(), weight)] if skills.labels else []
 

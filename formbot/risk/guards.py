@@ -30,11 +30,9 @@ def identifier(column: GradebookColumn) -> str:
     )
     words = titles.words(column.title)
     titled = titles.IDENTIFIER.search(words) and not (titles.COURSEWORK.search(words) and len(distinct) > 1)
-    return (
-        "A name or an id, which only says who the student is."
-        if column.identifies or serial or titled
-        else ""
-    )
+    if column.identifies or serial or titled:
+        return "A name or an id, which only says who the student is."
+    return ""
 
 
 def sensitive(column: GradebookColumn) -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isnan
 from typing import Literal, NamedTuple
 
 from formbot.model.arrays import Bools
 from formbot.model.errors import UsageError
+from formbot.model.words import counted
 
 
 @dataclass(frozen=True)
@@ -102,3 +104,26 @@ class Assessment:
     @property
     def flagged(self) -> int:
         return sum(forecast.flagged for forecast in self.forecasts)
+
+    def plain_words(self) -> list[str]:
+        """How many are flagged and what that costs. It names nobody, so the terminal may show it."""
+        rates, students = self.rates, len(self.forecasts)
+        lines = [f"Flagged: {self.flagged:,} of {counted(students, 'student')}."]
+        if not isnan(rates.precision.value):
+            lines.append(f"Of 10 flagged, {_in_ten(1 - rates.precision.value)} would have passed anyway.")
+        found = _in_ten(rates.recall.value)
+        lines.append(f"Of 10 who go on to fail, {found} would be flagged, if this year is like last.")
+        if self.options.capacity is None and self.flagged > max(10, students / 3):
+            lines.append("If you cannot help so many, start from the top of the list, or give --capacity.")
+        return lines
+
+    def learnt_from(self) -> str:
+        failed = self.failed
+        return (
+            f"Learnt from {counted(len(failed), 'student')} in {self.past_title}, of whom {failed.sum():,}"
+            f" ({failed.mean():.0%}) failed: {self.failing}."
+        )
+
+
+def _in_ten(share: float) -> str:
+    return "fewer than 1" if share < 0.05 else "nearly all" if share >= 0.95 else f"about {share * 10:.0f}"

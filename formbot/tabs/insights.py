@@ -8,7 +8,6 @@ import numpy as np
 
 from formbot.comparison import features
 from formbot.comparison.archetypes import Archetype, describe_archetypes
-from formbot.comparison.features import lacking
 from formbot.comparison.geometry import Components, principal_components
 from formbot.criteria.evaluation import Evaluation
 from formbot.model.classroom import Availability, Classroom, Use
@@ -117,7 +116,7 @@ def _kinds(room: Classroom, archetypes: Sequence[Archetype], doubts: int) -> str
             + f" No archetype clearly fits {counted(doubts, 'student')}, listed below."
             * (doubts > 0)
         )
-    if lack := lacking("gmm", room):
+    if lack := features.lacking("gmm", room):
         return f"There are no skill archetypes: they need {lack}."
     return "Skill archetypes are worked out the next time that teams are formed afresh."
 

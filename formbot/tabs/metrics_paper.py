@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from formbot.comparison import features
-from formbot.comparison.features import lacking
 from formbot.comparison.geometry import Ruler
 from formbot.criteria.criterion import Metric, mean
 from formbot.criteria.evaluation import Evaluation, Figures, average, draws
@@ -49,7 +48,7 @@ def add_paper(report: Report, evaluation: Evaluation, comparisons: Comparisons) 
     room, assignment = evaluation.problem.classroom, evaluation.assignment
     report.heading("The four models of the Teammate Matcher paper")
     for name, model in (("K-Means, Ward and Hungarian need", "kmeans"), ("GMM needs", "gmm")):
-        if model not in comparisons.models and (lack := lacking(model, room)):
+        if model not in comparisons.models and (lack := features.lacking(model, room)):
             report.hint(f"{name} {lack}.")
     labels = {
         MODEL_TITLES[model]: comparisons.labels(kept, room) for model, kept in comparisons.models.items()

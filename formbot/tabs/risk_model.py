@@ -2,7 +2,6 @@
 
 from formbot.model.words import listed
 from formbot.risk.results import Assessment, Estimate, FlagRates
-from formbot.risk.sentences import learnt_from, plain_words
 from formbot.tabs.kind import TabKind
 from formbot.tabs.layout import (
     CENTRED,
@@ -26,11 +25,11 @@ WIDTHS = (250, 140, 140, 140, 150, 150)
 
 def risk_model_page(assessment: Assessment) -> Page:
     report = Report("Risk model", WIDTHS)
-    headline, *costs = plain_words(assessment)
+    headline, *costs = assessment.plain_words()
     report.say(headline, TITLE)
     for line in costs:
         report.say(line, LEAD)
-    report.say(learnt_from(assessment))
+    report.say(assessment.learnt_from())
     report.hint(
         "A risk of 0.70 means that about 7 in 10 students with such marks failed. A flag is a reason to"
         " get in touch, not a verdict. Keep these tabs from students."

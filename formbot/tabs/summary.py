@@ -6,7 +6,6 @@ import numpy as np
 
 from formbot.criteria.criterion import TeamColumn
 from formbot.criteria.evaluation import Evaluation
-from formbot.criteria.findings import team_misses
 from formbot.criteria.meeting import CommonTimes, ScheduleOverlap
 from formbot.model.arrays import Floats
 from formbot.model.words import listed
@@ -47,7 +46,7 @@ def _teams(report: Report, evaluation: Evaluation, columns: Mapping[TeamColumn, 
     students, teams = evaluation.problem.classroom.students, evaluation.assignment.teams
     rows: list[list[Value | Cell]] = []
     for index in _weakest_first(evaluation):
-        team, members, misses = teams[index], evaluation.members[index], team_misses(evaluation, index)
+        team, members, misses = teams[index], evaluation.members[index], evaluation.misses(index)
         concern = "; ".join(dict.fromkeys(miss.words for miss in misses)) or "meets every goal"
         fill = GOOD if not misses else BAD if misses[0].sentence else WARN
         who = listed([students[member].shown for member in members], MEMBERS_SHOWN)

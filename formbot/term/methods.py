@@ -38,12 +38,13 @@ def method_for(catalogue: Catalogue | None, kept: Version | None = None) -> Meth
 
 class _FormingTeams:
     def form(self, problem: Problem) -> Assignment:
-        from formbot.comparison.adopting import grouping
         from formbot.solver import forming, repair
 
         _check_model(problem, ("formbot", *MODEL_TITLES), "needs project ratings, and this form has none")
         if problem.settings.model == "formbot":
             return forming.form(problem)
+        from formbot.comparison.clustering import grouping
+
         return repair.adopt(problem, grouping(problem))
 
     def repair(self, problem: Problem, current: Assignment, settled: Sequence[int]) -> Assignment:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from formbot.comparison.adopting import grouping
+from formbot.comparison.clustering import grouping
 from formbot.comparison.comparing import compare
 from formbot.criteria.evaluation import evaluate
 from formbot.model.classroom import Availability, Classroom, Question, Student, Trait, Use

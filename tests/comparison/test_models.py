@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from formbot.comparison import clustering, features, models
-from formbot.comparison.adopting import grouping
+from formbot.comparison.clustering import grouping
 from formbot.model.classroom import Use
 from formbot.model.comparisons import MODEL_TITLES, SURE
 from formbot.model.errors import FormbotError
