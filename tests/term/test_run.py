@@ -70,7 +70,7 @@ def test_an_alternative_is_adopted_exactly_as_shown():
 
 
 @pytest.mark.whole
-@pytest.mark.parametrize("part", ["comparison.comparing.compare", "tabs.insights.insights_page"])
+@pytest.mark.parametrize("part", ["comparison.comparing.compare", "tabs.insights.describe_archetypes"])
 def test_teams_are_written_even_if_the_analysis_fails(monkeypatch, part):
     monkeypatch.setattr(f"formbot.{part}", lambda *_: 1 / 0)
     course = LocalCourse(CLASS[:9])
