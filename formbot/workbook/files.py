@@ -1,5 +1,6 @@
 """Read a .csv, .tsv, .csv.zip or .xlsx file into tabs."""
 
+import codecs
 import csv
 import io
 import re
@@ -14,15 +15,12 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from charset_normalizer import from_bytes
+from chardetng_py import detect
 
 from formbot.model.errors import FormbotError, TryLaterError
 from formbot.model.limits import MAX_BYTES, MAX_COLUMNS, MAX_STUDENTS
 from formbot.workbook.base import Tab
 
-# What Google and Excel write, the surest first. A few accented names are too little to choose a code page by.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-GARBLED = 0.2  # charset-normalizer's own limit, which valid UTF-8 with rare names can exceed
 SAVE_AS = 'Save it as .xlsx or as "CSV UTF-8".'
 MOST_LINES, WIDEST = 1 << 20, 1 << 14  # a spreadsheet's own limits
 MOST_FILLED_LINES = 20 * MAX_STUDENTS
@@ -85,17 +83,18 @@ def _unzipped(data: bytes, path: Path) -> bytes:
         raise FormbotError("The archive is damaged or locked.", "Download it again.", path.name) from None
 
 
+def _decoded(data: bytes, name: str) -> str:
+    # Firefox's detector leaves out UTF-16, which Excel's "Unicode text" declares by its mark.
+    is_marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    with suppress(UnicodeError, LookupError):
+        text = data.decode("utf-16" if is_marked else detect(data, allow_utf8=True))
+        if "\0" not in text:
+            return text.removeprefix("\ufeff")
+    raise FormbotError("The file is not text, or is in an encoding that formbot cannot read.", SAVE_AS, name)
+
+
 def _text_rows(data: bytes, name: str) -> list[list[str]]:
-    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
-    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    if (
-        decoded is None
-        or (decoded.encoding == "cp1252" and decoded.chaos > GARBLED)
-        or "\0" in (text := str(decoded))
-    ):
-        raise FormbotError(
-            "The file is not text, or is in an encoding that formbot cannot read.", SAVE_AS, name
-        )
+    text = _decoded(data, name)
     if not text.strip():
         raise FormbotError("The file is empty.", "Download it again.", name)
     delimiter = _delimiter(text[: 1 << 17])

@@ -79,7 +79,6 @@ REFUSED = {
     "binary.csv": (bytes(range(256)) * 8, "not text"),
     "workbook.csv": (zipped(a="b"), "not text"),
     "quote.csv": (b'Name,Skill\nAnn,1\n"Bob,2\nCy,3\n', "line 3"),
-    "cyrillic.csv": ("Имя;Почта\nИван Петров;нет".encode("cp1251"), "CSV UTF-8"),
     "endless.csv": (b"a," * 20_000, "too large"),
     "blank lines.csv": (b"a" + b"\n" * (1 << 20), "too large"),
     "old.xls": (b"x", "does not read .xls"),
@@ -123,3 +122,23 @@ def test_too_many_rows_or_columns_are_refused():
         read(Tab("Form", [["ID"], *([str(n)] for n in range(1, MAX_STUDENTS + 2))]))
     with pytest.raises(FormbotError, match="at most 500"):
         read(Tab("Form", [["x"] * (MAX_COLUMNS + 1)]))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", "José Muñoz, Zoë Brontë, François Lefèvre, Søren Åberg"),
+        ("cp1250", "Łukasz Wiśniewski, Małgorzata Dąbrowska, Paweł Kamiński, Grażyna Zając"),
+        ("cp1251", "Иван Петров, Мария Смирнова, Алексей Кузнецов"),
+        ("cp1253", "Γιώργος Παπαδόπουλος, Μαρία Οικονόμου, Ελένη Γεωργίου"),
+        ("cp1254", "Ayşe Yılmaz, Çağrı Doğan, İbrahim Şahin, Gülşen Aydın"),
+        ("gbk", "王小明, 李建国, 张秀英, 刘志强, 陈丽华"),
+        ("shift_jis", "佐藤 さくら, 鈴木 太郎, 高橋 ゆうき, 田中 花子"),
+        ("utf-16-be", "\ufeffZoë Brontë, 王小明"),
+    ],
+)
+def test_a_legacy_code_page_keeps_its_names(tmp_path, encoding, names):
+    rows = [[name, f"s{n}@example.edu"] for n, name in enumerate(names.split(", "))]
+    data = "\r\n".join(map(";".join, rows)).encode(encoding)
+    rows[0][0] = rows[0][0].removeprefix("\ufeff")
+    assert load(tmp_path, "class.csv", data)[0].rows == rows
