@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from zlib import crc32
 
 from formbot.delivery.files import FORMULA_STARTS
 from formbot.model.classroom import Student
 from formbot.model.errors import FormbotError, UsageError
-from formbot.model.teams import Assignment
+from formbot.model.state import Version
+from formbot.model.teams import Assignment, team_key
 from formbot.model.words import fold, listed
 
 USERNAME = ("username", "user name", "login", "login id")
@@ -20,20 +22,21 @@ ID_COLUMNS: dict[str, dict[str, tuple[str, ...]]] = {
     "moodle": {"username": USERNAME},
     "blackboard": {"User Name": USERNAME},
 }
-COURSE = "COURSE_SHORT_NAME"
 
 
-def group_paths(lms: str, to: str) -> list[Path]:
+def group_paths(lms: str, to: str, course: str) -> list[Path]:
     path = Path(to or f"{lms}-groups.csv")
     if lms not in ID_COLUMNS:
         raise UsageError(f'--lms cannot be "{lms}".', f"Choose one of: {', '.join(ID_COLUMNS)}.")
+    if lms == "moodle" and not course:
+        raise UsageError("Moodle needs the course's short name.", "Give it with --course.")
     if path.suffix.lower() != ".csv":
         raise UsageError(f"An LMS takes a .csv file, and {to} is not one.")
     return [path, path.with_stem(f"{path.stem}-members")] if lms == "blackboard" else [path]
 
 
 def group_files(
-    lms: str, students: Sequence[Student], assignment: Assignment, course: str
+    lms: str, students: Sequence[Student], assignment: Assignment, version: Version, course: str
 ) -> tuple[list[list[list[str]]], list[str]]:
     """The rows for each of `group_paths`, and what the instructor should know about them."""
     candidates = {column: [_id(s, headers) for s in students] for column, headers in ID_COLUMNS[lms].items()}
@@ -52,17 +55,28 @@ def group_files(
     if lms == "canvas":
         return [[["group_name", column], *([names[team], id] for team, id in members)]], notices
     if lms == "moodle":
-        if not course:
-            notices.append(f"Moodle needs the course's short name in place of {COURSE}: give --course.")
+        notices.append("Upload users is for Moodle's site administrators, so pass this file to yours.")
         return [
-            [[column, "course1", "group1"], *([id, course or COURSE, names[t]] for t, id in members)]
+            [[column, "course1", "group1"], *([id, course, names[team]] for team, id in members)]
         ], notices
-    codes = [f"formbot_{number}" for number in range(1, len(names) + 1)]
+    # An import only ever adds members, so each round has groups of its own.
+    number = version.rounds + 1
+    group_set = f"Teams round {number}" if version.rounds else "Teams"
+    codes = [f"formbotR{number}T{_code(version.given_name(name))}" for name in names]
     groups = [["Group Code", "Title", "Description", "Group Set", "Self Enroll"]]
     groups += [
-        [code, t.name, t.project, "Teams", "N"] for code, t in zip(codes, assignment.teams, strict=True)
+        [code, t.name, t.project, group_set, "N"] for code, t in zip(codes, assignment.teams, strict=True)
     ]
+    notices.append(
+        "Blackboard never removes a member on import: take anyone who moved out of their old group."
+    )
     return [groups, [["Group Code", column], *([codes[team], id] for team, id in members)]], notices
+
+
+def _code(name: str) -> str:
+    """Letters and digits, which stay the same when other teams come and go."""
+    key = team_key(name)
+    return key if key.isdecimal() else f"x{crc32(key.encode()):x}"
 
 
 def _id(student: Student, headers: Sequence[str]) -> str:

@@ -22,7 +22,7 @@ class Publication:
     @property
     def destinations(self) -> list[str]:
         if self.lms:
-            return list(map(str, group_paths(self.lms, self.to)))
+            return list(map(str, group_paths(self.lms, self.to, self.course)))
         if spreadsheet := self.to and google_id(self.to):
             return [spreadsheet_url(spreadsheet)]
         if self.to and not self.to.lower().endswith((".xlsx", ".csv")):
@@ -37,7 +37,7 @@ def plan_deliveries(asked: Publication, results: Results, run: str) -> tuple[lis
     problem, assignment = results.evaluation.problem, results.evaluation.assignment
     students = problem.classroom.students
     if asked.lms:
-        tables, notices = group_files(asked.lms, students, assignment, asked.course)
+        tables, notices = group_files(asked.lms, students, assignment, results.version, asked.course)
         files = zip(asked.destinations, tables, strict=True)
         return [Delivery("lms", path, rows, run) for path, rows in files], notices
     rows = public_table([row.cells for row in results.placed], students)

@@ -74,6 +74,10 @@ class Version:
     def has_projects(self) -> bool:
         return any(team.project for team in self.teams)
 
+    def given_name(self, name: str) -> str:
+        """What formbot called a team, before the instructor renamed it."""
+        return next((given for given, now in self.renamed.items() if now == name), name)
+
     def team_name(self, key: str) -> str:
         return self.teams[self.team_of[key]].name if key in self.team_of else ""
 

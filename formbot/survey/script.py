@@ -19,11 +19,14 @@ def apps_script(title: str, items: Sequence[SurveyQuestion], share_with: str | N
     text = json.dumps
     body = [
         f"const form = FormApp.create({text(title)});",
+        f"form.setTitle({text(title)});",  # create() names only the file
         f"form.setDescription({text(DESCRIPTION)});",
         "form.setCollectEmail(true);",
         "form.setAllowResponseEdits(true);",
         *(line for item in items for line in _add(item)),
         f"const responses = SpreadsheetApp.create({text(f'{title} (Responses)')});",
+        # Deadlines are read in this zone, and a spreadsheet that a script makes may start in GMT.
+        "responses.setSpreadsheetTimeZone(Session.getScriptTimeZone());",
         "form.setDestination(FormApp.DestinationType.SPREADSHEET, responses.getId());",
         # The cast is for @types/google-apps-script, which lacks this documented method.
         "/** @type {any} */ (form).setPublished(true);",

@@ -119,10 +119,7 @@ def _renames(written: Version, typed: Mapping[str, str]) -> tuple[list[Team], di
         if not merged:
             break
         new = {team: name for team, name in new.items() if team not in merged}
-    original = {name: given for given, name in written.renamed.items()}
-    renamed = written.renamed | {
-        original.get(written.teams[team].name, written.teams[team].name): name for team, name in new.items()
-    }
+    renamed = written.renamed | {written.given_name(written.teams[t].name): name for t, name in new.items()}
     teams = [replace(team, name=new.get(index, team.name)) for index, team in enumerate(written.teams)]
     return teams, {given: name for given, name in renamed.items() if given != name}
 

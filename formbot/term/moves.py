@@ -64,8 +64,7 @@ def follow_sections(
 
 def named_as(version: Version, other: Version) -> Version:
     """With the other's renames in place of its own."""
-    given = {name: given for given, name in version.renamed.items()}
-    names = (given.get(team.name, team.name) for team in version.teams)
+    names = (version.given_name(team.name) for team in version.teams)
     teams = [replace(t, name=other.renamed.get(n, n)) for t, n in zip(version.teams, names, strict=True)]
     return replace(version, teams=teams)
 

@@ -1,3 +1,4 @@
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -126,3 +127,31 @@ def test_publishing_final_teams_only_records_that_it_did(course):
     assert course.setting("Status") == f"{status} Published."
     assert len(read_csv("students.csv")) == 17
     assert course.do("run")["written"] is False
+
+
+def with_usernames():
+    course = LocalCourse(CLASS[:9])
+    roster = [["Name", "Username"], *([row[NAME], f"user{n}"] for n, row in enumerate(CLASS[1:9]))]
+    course.do("run", "--roster", write_csv("roster.csv", roster))
+    return course
+
+
+def test_a_moodle_file_needs_its_course():
+    assert "--course" in with_usernames().refused("publish", "--lms", "moodle", code=2)
+    assert not Path("moodle-groups.csv").exists()
+
+
+def test_each_blackboard_round_has_groups_of_its_own_whose_codes_outlast_a_rename():
+    def groups():
+        course.do("publish", "--lms", "blackboard")
+        return {(code, group_set) for code, _, _, group_set, _ in read_csv("blackboard-groups.csv")[1:]}
+
+    course = with_usernames()
+    first = groups()
+    for name in course.teams()["Team 1"]:
+        course.edit(name, "Team", "Les Hiboux!")
+    assert groups() == first
+    course.do("rerun", "--new-round")
+    second = groups()
+    assert all(code.isalnum() for code, _ in first | second)
+    assert not set(chain(*first)) & set(chain(*second))
