@@ -107,6 +107,9 @@ def publish(
     to: Annotated[
         str | None, Option(metavar="DEST", help="A separate spreadsheet, an .xlsx or a .csv.")
     ] = None,
+    columns: Annotated[
+        str | None, Option(metavar="NAMES", help='The columns of Teams that students see: "Name,Email,Room".')
+    ] = None,
     lms: Annotated[
         str, Option(metavar="NAME", help="Write a group file: canvas, moodle or blackboard.")
     ] = "",
@@ -117,4 +120,4 @@ def publish(
 
     Example: formbot publish --to teams-for-students.xlsx
     """
-    perform("publish", to=to, lms=lms, course=course, **given)
+    perform("publish", to=to, columns=columns, lms=lms, course=course, **given)

@@ -40,7 +40,7 @@ def plan_deliveries(asked: Publication, results: Results, run: str) -> tuple[lis
         tables, notices = group_files(asked.lms, students, assignment, results.version, asked.course)
         files = zip(asked.destinations, tables, strict=True)
         return [Delivery("lms", path, rows, run) for path, rows in files], notices
-    rows = public_table([row.cells for row in results.placed], students)
+    rows = public_table(results)
     return [
         Delivery("copy", to, rows, run) for to in asked.destinations or [_from_settings(problem.settings)]
     ], []

@@ -1,44 +1,63 @@
-"""What students may see: teams, names, projects and meeting times."""
+"""What students may see: by default, teams, names, projects and meeting times."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
-from formbot.model.classroom import Student
+from formbot.delivery.public_names import public_name
 from formbot.model.errors import FormbotError
-from formbot.model.words import listed
+from formbot.model.words import fold, listed
 from formbot.tabs.layout import BAND, width_for
 from formbot.tabs.responses import looks_like_responses
+from formbot.tabs.results import Results
 from formbot.tabs.shared_table import Heading, Row, SharedTable
-from formbot.text.grid import read_grid
+from formbot.text.grid import Grid, read_grid
 from formbot.workbook.base import Snapshot
 from formbot.workbook.page import Cell, Page, Style
 
 COLUMNS = ("Team", "Name", "Project", "Meets")
 
 
-def public_table(rows: Sequence[Mapping[str, str]], students: Sequence[Student]) -> list[list[str]]:
-    """Header first. An email stands in for a missing name, unless it gives away the student's id."""
-    names = {student.label: _public_name(student) for student in students}
-    if nameless := [label for label, name in names.items() if not name]:
-        who = "the students" if len(nameless) == len(names) else listed(nameless)
+def public_table(results: Results) -> list[list[str]]:
+    """Header first: the columns that the instructor chose, or else those that are always safe."""
+    problem, rows = results.evaluation.problem, results.rows
+    students = {student.key: student for student in problem.classroom.students}
+    cells = [row.cells | {"Name": public_name(students[row.key])} for row in results.placed]
+    theirs = _instructors_columns(rows.grid)
+    columns = _chosen(problem.settings.columns, [*cells[0], *theirs])
+    for row, placed in zip(cells, results.placed, strict=True):
+        line = rows.line_of.get(placed.key)
+        typed = dict(enumerate([] if line is None else rows.grid.tab.rows[line]))
+        row |= {title: typed.get(theirs[title], "").strip() for title in columns if title not in row}
+    known_by = [column for column in ("Name", "Email", "ID") if column in columns]
+    nameless = [row["ID"] for row in cells if not any(row[column] for column in known_by)]
+    if nameless and known_by:
+        who = "the students" if len(nameless) == len(cells) else listed(nameless)
         raise FormbotError(
-            f"There is no name or email for {who}, and formbot never publishes student ids.",
-            "Add a roster with their names (`formbot run --roster FILE`), or type the names into Teams.",
+            f"There is no name for {who}, and an id or an address made from one is not published unasked.",
+            "Add a roster with their names, or type the names into Teams. Or, in Settings, name Email or ID "
+            'under "Publish columns".',
         )
-    public = [{**row, "Name": names[row["ID"]]} for row in rows]
-    columns = [column for column in COLUMNS if any(row[column] for row in public)]
-    return [columns, *([row[column] for column in columns] for row in public)]
+    columns = [column for column in columns if any(row[column] for row in cells)]
+    return [columns, *([row[column] for column in columns] for row in cells)]
 
 
-def _public_name(student: Student) -> str:
-    """Some students type their id beside their name, and some addresses are made from it."""
-    name, email, id = student.name, student.email, student.id.casefold()
-    if number := max(re.findall(r"[1-9]\d{3,}", id), key=len, default=""):
-        name = " ".join(word for word in name.split() if number not in word).strip(" ,;:-")
-        email = "" if number in email else email
-    return next((text for text in (name, email) if text and text.casefold().partition("@")[0] != id), "")
+def _instructors_columns(grid: Grid) -> dict[str, int]:
+    header = grid.tab.rows[grid.header_line] if grid.header_line >= 0 else []
+    return {
+        title.strip(): n for n, title in enumerate(header) if title.strip() and n not in grid.columns.values()
+    }
+
+
+def _chosen(typed: str, offered: Sequence[str]) -> list[str]:
+    """Team comes first, whether or not it was named."""
+    titles = {fold(title): title for title in reversed(offered)}
+    wanted = [title.strip() for title in re.split("[,;]", typed) if title.strip()] or list(COLUMNS)
+    if unknown := [f'"{title}"' for title in wanted if fold(title) not in titles]:
+        remedy = f'In "Publish columns", choose from: {", ".join(titles.values())}.'
+        raise FormbotError(f"Teams has no column {listed(unknown)}.", remedy, "Settings")
+    return list(dict.fromkeys(["Team", *(titles[fold(title)] for title in wanted)]))
 
 
 def public_page(table: list[list[str]], destination: Snapshot) -> Page:

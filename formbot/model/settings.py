@@ -24,4 +24,5 @@ class Settings:
     deadline: datetime | None = None
     tab: str = ""
     publish_to: str = ""
+    columns: str = ""  # to publish
     action: str = ""

@@ -88,6 +88,8 @@ SETTINGS = (
             shapes_teams=False),
     Setting("publish_to", "Publish to", "The link to a separate spreadsheet of yours, shared with the bot, "
             "where students can see their teams.", shapes_teams=False),
+    Setting("columns", "Publish columns", "What students see, such as: Name, Email, Room. Any column of Teams "
+            "will do. Blank means names, projects and meeting times.", shapes_teams=False),
     Setting("action", "Action", "Choose one, and formbot does it once, on its next run.",
             choices=ACTIONS, shapes_teams=False),
 )

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook, load_workbook
 
+from formbot.delivery.public_names import public_name
+from formbot.model.classroom import Student
 from tests.course import NAME, GoogleCourse, LocalCourse, read_csv, write_csv
 from tests.term.conftest import CLASS, both_kinds
 
@@ -155,3 +157,52 @@ def test_each_blackboard_round_has_groups_of_its_own_whose_codes_outlast_a_renam
     second = groups()
     assert all(code.isalnum() for code, _ in first | second)
     assert not set(chain(*first)) & set(chain(*second))
+
+
+@pytest.mark.parametrize(
+    ("name", "email", "id", "shown"),
+    [
+        ("Ida Berg 7730012", "ida.berg@example.edu", "", "Ida Berg"),
+        ("7730012 - Ida Berg", "", "", "Ida Berg"),
+        ("Ida Berg-7730012", "", "", "Ida Berg"),
+        ("Ida Berg (ib47)", "", "", "Ida Berg"),
+        ("Ida Berg [iberg]", "", "", "Ida Berg"),
+        ("Ida Berg / iberg", "", "", "Ida Berg"),
+        ("Ida Berg IBERG", "", "iberg", "Ida Berg"),
+        ("Ida Berg, ID: 77-300-12", "", "", "Ida Berg"),
+        ("Ida Berg <u7730012@example.edu>", "", "", "Ida Berg"),
+        ("Berg, Ida (Idy)", "berg@example.edu", "berg", "Berg, Ida (Idy)"),
+        ("Jean-Luc van der Aa", "", "7730012", "Jean-Luc van der Aa"),
+        ("王小明", "", "7730012", "王小明"),
+        ("7730012", "ida.berg@example.edu", "", "ida.berg@example.edu"),
+        ("iberg", "iberg@example.edu", "", ""),
+        ("", "u7730012@example.edu", "", ""),
+        ("", "ida.berg@example.edu", "ida.berg", ""),
+    ],
+)
+def test_an_id_is_kept_out_of_a_name_or_an_address(name, email, id, shown):
+    assert public_name(Student("1", "1", name, email, id)) == shown
+
+
+@both_kinds
+def test_addresses_made_from_ids_are_published_only_when_chosen(enrol):
+    rows = [[row[0], f"u77300{n}@example.edu", *row[3:]] for n, row in enumerate(CLASS[1:9])]
+    course = enrol([[*CLASS[0][:2], *CLASS[0][3:]], *rows])
+    course.do("run")
+    assert "roster" in course.refused("publish", "--to", "students.csv")
+    course.do("publish", "--to", "students.csv", "--columns", "email")
+    assert sorted(read_csv("students.csv")) == sorted(
+        [["Team", "Email"], *([r["Team"], r["Email"]] for r in course.records())]
+    )
+
+
+@both_kinds
+def test_the_instructors_own_column_can_be_published(course):
+    course.add_column("Room")
+    name = course.records()[0]["Name"]
+    course.edit(name, "Room", "B12")
+    assert '"Rom"' in course.refused("publish", "--to", "students.xlsx", "--columns", "Name; Rom")
+    course.do("publish", "--to", "students.xlsx", "--columns", "Name; Room")
+    course.do("publish", "--to", "students.csv")
+    assert read_csv("students.csv")[:2] == [["Team", "Name", "Room"], ["Team 1", name, "B12"]]
+    assert list(load_workbook("students.xlsx")["Teams"].values)[1] == ("Team 1", name, "B12")
