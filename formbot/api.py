@@ -73,6 +73,7 @@ def run(
     lms: str = "",
     course: str = "",
     figures: File = None,
+    let_them_leave: bool = False,
     dry_run: bool = False,
     progress: Callable[[str], None] = lambda step: None,
     **settings: object,
@@ -86,7 +87,15 @@ def run(
         settings["publish_to"] = to
     imports = read_imports(Roster=roster, Rules=rules, Projects=projects)
     publication = Publication(str(to or ""), lms, course)
-    request = Request(command, _options(settings), imports, publication, dry_run=dry_run, progress=progress)
+    request = Request(
+        command,
+        _options(settings),
+        imports,
+        publication,
+        let_them_leave=let_them_leave,
+        dry_run=dry_run,
+        progress=progress,
+    )
     # Noted first, so that the next run from here may finish a delivery that this one cannot.
     named = publication.destinations if dry_run else folder.destinations(*publication.destinations)
     courier = Courier(workbook, partial(open_workbook, credentials=key), named)

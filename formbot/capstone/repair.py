@@ -19,10 +19,9 @@ from formbot.model.arrays import Bools, Indices
 from formbot.model.errors import FormbotError, mistake
 from formbot.model.problem import Problem, team_rules
 from formbot.model.projects import Catalogue, Project
-from formbot.model.teams import UNPLACED, Assignment, Team, team_key
+from formbot.model.teams import UNPLACED, Assignment, Team, stretched, team_key
 from formbot.solver.names import check_pins, new_names
 from formbot.solver.sections import Homes, follow_rules, natural_order
-from formbot.solver.sizes import stretched
 
 
 def keep(problem: Problem, catalogue: Catalogue, current: Assignment, settled: Sequence[int]) -> Assignment:

@@ -49,6 +49,10 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[
     bool, Option("--quiet", help="For logs: print counts and cell addresses, and no student data.")
 ]
+LetThemLeave = Annotated[
+    bool,
+    Option("--let-them-leave", help="Confirm that a whole section, or over a fifth of the class, has left."),
+]
 
 Handler = Callable[..., None]
 

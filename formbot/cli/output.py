@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from formbot.model.errors import Finding, FormbotError, Severity
-from formbot.model.words import counted
+from formbot.model.words import counted, listed
 
 if TYPE_CHECKING:
     from formbot.term.request import Outcome
@@ -95,6 +95,7 @@ def _as_json(outcome: "Outcome", dry_run: bool) -> dict[str, Any]:
         "metrics": outcome.metrics,
         "students": [{column.lower(): value for column, value in row.items()} for row in outcome.rows],
         "moves": outcome.moves,
+        "retimed": outcome.retimed,
         "checks": findings_json(outcome.findings),
     }
 
@@ -109,6 +110,8 @@ def _lines(outcome: "Outcome", dry_run: bool) -> Iterator[str]:
         yield f"  {move['student']} {move['why']}{':' if move['from'] and move['to'] else ''} {teams}."
     if len(outcome.moves) > LINES_SHOWN:
         yield f"  Summary lists {counted(len(outcome.moves) - LINES_SHOWN, 'more change')}."
+    if outcome.retimed:
+        yield f"  New times to meet for {listed(outcome.retimed)}."
     yield from outcome.notices
     if dry_run:
         for (team, project), rows in groupby(outcome.rows, lambda row: (row["Team"], row["Project"])):

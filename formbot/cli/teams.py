@@ -64,6 +64,7 @@ def _forming(
     rules: o.Rules = None,
     projects: o.Projects = None,
     figures: o.Figures = None,
+    let_them_leave: o.LetThemLeave = False,
 ) -> None:
     """The options of `run` and `rerun`."""
 

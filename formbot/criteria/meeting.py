@@ -10,13 +10,11 @@ from formbot.criteria.cohort import Cohort
 from formbot.criteria.criterion import Cost, Criterion, Level, Metric, Miss, TeamColumn, Term, mean
 from formbot.criteria.likeness import PairCriterion, jaccard
 from formbot.model.arrays import Floats, Indices
-from formbot.model.classroom import Availability, Classroom, Mode, Use
+from formbot.model.classroom import Classroom, Mode, Use
 from formbot.model.teams import UNPLACED
 from formbot.model.words import counted
 
 OVERLAP, COMMON_TIMES = 1.0, 0.5  # what a question of weight 1 brings
-TIMES_SHOWN = 3
-NO_TIME = "No common time"
 
 
 class Meetings:
@@ -170,16 +168,3 @@ class ScheduleOverlap(PairCriterion):
 
     def headline(self, figure: float, chance: float, teams: int) -> str:
         return f"Teammates share {figure:.0%} of their free times; random teams share {chance:.0%}."
-
-
-def best_times(times: Availability, teams: Sequence[Indices]) -> Iterator[str]:
-    """Each team's best common times. Those that suit most of the class are the sociable ones."""
-    popularity = times.can_attend.sum(0).tolist()
-    for members in teams:
-        common = np.flatnonzero(times.can_attend[members].all(0)).tolist()
-        ranked = sorted(common, key=lambda meeting: -popularity[meeting])
-        # Different days come first.
-        firsts = {int(times.meeting_days[meeting]): meeting for meeting in reversed(ranked)}.values()
-        best = sorted(ranked, key=lambda meeting: meeting not in firsts)[:TIMES_SHOWN]
-        text = "; ".join(times.meetings[meeting] for meeting in sorted(best)) or NO_TIME
-        yield text if times.known[members].any() else ""

@@ -69,6 +69,7 @@ class Student:
     place: str = ""  # the cell where the response, or else the roster row, starts
     answers: tuple[str, ...] = ()  # by column; empty for a student who never answered
     roster: Mapping[str, str] = field(default_factory=dict)  # the roster's row, by header
+    reinstated: bool = False  # in the class only because their leaving was undone
 
     @property
     def shown(self) -> str:

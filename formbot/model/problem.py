@@ -27,6 +27,7 @@ class Problem:
     past_rounds: tuple[Indices, ...] = ()
     # What the instructor calls a team, by the name that formbot would give it: {"Team 2": "Owls"}.
     renamed: tuple[tuple[str, str], ...] = ()
+    retired: tuple[str, ...] = ()  # names that a new team may not have, as their members may come back
     criteria: tuple[type[Any], ...] = ()  # subclasses of Criterion, beside formbot's own
     shared_work: dict[Hashable, Any] = field(default_factory=dict)  # `replace` hands it on
 

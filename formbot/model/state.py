@@ -29,8 +29,8 @@ class KnownStudent:
     corrected: dict[str, Correction] = field(default_factory=dict)  # by column
 
     def as_student(self, key: str) -> Student:
-        label, name, email = (self.written.get(column, "") for column in ("ID", "Name", "Email"))
-        return Student(key, label, name, email, aliases=frozenset(self.aliases))
+        label, name, email, section = (self.written.get(c, "") for c in ("ID", "Name", "Email", "Section"))
+        return Student(key, label, name, email, section=section, aliases=frozenset(self.aliases))
 
 
 class Move(NamedTuple):
@@ -46,6 +46,14 @@ class BrokenRule(NamedTuple):
     kind: str
     moved: str
     other: str
+
+
+@dataclass(frozen=True)
+class Departure:
+    """Where someone was when they left, so that they can go back."""
+
+    team: Team  # under the name that formbot gave it
+    pinned: bool
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,9 @@ class Version:
     proven: bool = False
     optimal: bool = False  # for the project objective
     moves: list[Move] = field(default_factory=list)  # the latest change
+    retimed: list[str] = field(default_factory=list)  # the teams whose times it changed
+    departed: dict[str, Departure] = field(default_factory=dict)  # since these teams were formed
+    reinstated: list[str] = field(default_factory=list)  # placed although they left, since that was undone
 
     def __post_init__(self) -> None:
         if not {*self.team_of.values()} <= {*range(len(self.teams))}:
@@ -73,6 +84,12 @@ class Version:
     @property
     def has_projects(self) -> bool:
         return any(team.project for team in self.teams)
+
+    def members(self) -> list[frozenset[str]]:
+        members: list[set[str]] = [set() for _ in self.teams]
+        for key, team in self.team_of.items():
+            members[team].add(key)
+        return list(map(frozenset, members))
 
     def given_name(self, name: str) -> str:
         """What formbot called a team, before the instructor renamed it."""
@@ -91,6 +108,7 @@ class Delivery:
     rows: list[list[str]]  # header first; dropped once it is no longer pending
     run: str  # the run that planned it
     status: Literal["pending", "sent", "failed"] = "pending"
+    told: Version | None = None  # the teams in it, while it is pending
 
 
 @dataclass(frozen=True)
@@ -114,6 +132,7 @@ class State:
     imports: dict[str, str] = field(default_factory=dict)  # a digest of each tab as it was filled
     comparisons: Comparisons | None = None
     outbox: list[Delivery] = field(default_factory=list)  # the latest to each destination
+    published: Version | None = None  # the teams in the last delivery that was sent
 
     def remembering(self, version: Version) -> "State":
         return replace(self, earlier=[*self.earlier, version][-UNDO_STEPS:])

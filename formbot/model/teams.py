@@ -18,6 +18,7 @@ class Team:
     largest: int
     section: str = ""  # empty where teams may cross sections
     project: str = ""
+    meets: str = ""  # the times that formbot suggested
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,3 +50,8 @@ def teammates(team_of: Indices) -> Indices:
         same = team_of[order[step:]] == team_of[order[:-step]]
         pairs.append(np.column_stack([order[:-step][same], order[step:][same]]))
     return np.concatenate(pairs)
+
+
+def stretched(smallest: int, largest: int, settled: int) -> tuple[int, int]:
+    """The sizes that a kept team may have: one more or fewer than it was formed for, or as it was left."""
+    return max(1, min(max(smallest - 1, 2), smallest, settled)), max(largest + 1, settled)

@@ -8,6 +8,7 @@ from formbot.model.classroom import Student
 from formbot.model.errors import Finding, FormbotError, Severity, mistake
 from formbot.model.rules import RuleRow
 from formbot.model.words import counted, listed
+from formbot.people.identity import Record
 from formbot.people.matching import Person, lookalikes
 from formbot.people.names import Directory, described, email_key, id_key, name_key
 from formbot.people.sections import read_sections
@@ -26,10 +27,17 @@ class Enrolment:
 
 
 def enrol(
-    people: list[Person], table: Table, rules: Sequence[RuleRow], once_enrolled: frozenset[str]
+    people: list[Person],
+    table: Table,
+    rules: Sequence[RuleRow],
+    once_enrolled: frozenset[str],
+    reinstated: Sequence[Student] = (),
 ) -> Enrolment:
     has_roster = any(person.enrolments for person in people)
     students = _students(people, table)
+    if reinstated:
+        people = _with_reinstated(students, reinstated, has_roster)
+        students = _students(people, table)
     excluded = _apply_rules(rules, students, once_enrolled)
     if not all(people):
         students = _students([person for person in people if person], table)
@@ -52,6 +60,27 @@ def enrol(
         tuple(student for person, student in students.items() if person in gone),
         findings,
     )
+
+
+def _with_reinstated(
+    students: dict[Person, Student], reinstated: Sequence[Student], has_roster: bool
+) -> list[Person]:
+    """Everyone, with a row as if of the roster for each student whose leaving was undone."""
+    people, by_alias = (
+        list(students),
+        {alias: p for p, student in students.items() for alias in student.aliases},
+    )
+    for student in reinstated:
+        person = next((by_alias[alias] for alias in sorted(student.aliases) if alias in by_alias), None)
+        if person is None:
+            people.append(person := Person())
+        if not person.enrolments and (has_roster or not person.responses):
+            ids = (student.label,) if f"id:{id_key(student.label)}" in student.aliases else ()
+            emails = (student.email,) if student.email else ()
+            person.enrolments.append(
+                Record("Teams", student.name, emails, ids, student.section, reinstated=True)
+            )
+    return people
 
 
 def _students(people: list[Person], table: Table) -> dict[Person, Student]:
@@ -93,6 +122,7 @@ def _draft(person: Person, table: Table) -> Student:
         place=(latest or records[0]).place,
         answers=tuple(table.rows[latest.row]) if latest and latest.row is not None else (),
         roster=records[0].roster,
+        reinstated=records[0].reinstated,
     )
 
 

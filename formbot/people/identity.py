@@ -34,6 +34,7 @@ class Record:
     digest: str = ""  # of the answers, GPA aside
     filled: int = 0
     roster: Mapping[str, str] = field(default_factory=dict)
+    reinstated: bool = False
 
     @cached_property
     def handles(self) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 import numpy as np
 
-from formbot.model.classroom import Availability, Classroom, Question, Trait, Use
+from formbot.model.classroom import Availability, Classroom, Question, Student, Trait, Use
 from formbot.model.errors import Finding, FormbotError, NoResponsesError, mistake
 from formbot.model.limits import MAX_STUDENTS
 from formbot.model.rules import RuleRow
@@ -41,6 +41,7 @@ def read_classroom(
     roster: Tab | None = None,
     rules: Sequence[RuleRow] = (),
     once_enrolled: frozenset[str] = frozenset(),
+    reinstated: Sequence[Student] = (),
     projects: Sequence[str] = (),
 ) -> Classroom:
     """`once_enrolled` holds the aliases of everyone on an earlier roster, and `projects` is only a hint."""
@@ -58,7 +59,9 @@ def read_classroom(
         enrolled = read_roster(roster) if roster else []
         _check_size(len(enrolled), MOST_ROWS, roster or responses)
         collected = any(is_collected(item.column) for item in form.using(Use.EMAIL)[:1])
-        enrolment = enrol(gather(records, enrolled, collected=collected), table, rules, once_enrolled)
+        enrolment = enrol(
+            gather(records, enrolled, collected=collected), table, rules, once_enrolled, reinstated
+        )
     except FormbotError as error:
         raise FormbotError([*form.mistakes, *error.findings]) from None
     if form.mistakes:

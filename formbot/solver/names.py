@@ -24,7 +24,7 @@ def team_names(problem: Problem, count: int) -> list[str]:
 def new_names(problem: Problem, teams: Sequence[Team]) -> Iterator[str]:
     """For teams that join those there are."""
     taken = {team_key(team.name) for team in teams} | {team_key(old) for old, _ in problem.renamed}
-    return _unused(len(teams) + 1, taken)
+    return _unused(len(teams) + 1, taken | set(map(team_key, problem.retired)))
 
 
 def _unused(first: int, taken: set[str]) -> Iterator[str]:

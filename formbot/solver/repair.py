@@ -9,7 +9,7 @@ from formbot.criteria.criterion import Level
 from formbot.model.arrays import Indices
 from formbot.model.problem import Problem, Subproblem, team_rules
 from formbot.model.rules import Rule, rules_among
-from formbot.model.teams import UNPLACED, Assignment, Team, team_key
+from formbot.model.teams import UNPLACED, Assignment, Team, stretched, team_key
 from formbot.solver import costs
 from formbot.solver.conflicts import in_section, rules_error
 from formbot.solver.feasibility import UndecidedError, seat
@@ -17,7 +17,7 @@ from formbot.solver.improving import improve
 from formbot.solver.names import check_pins, new_names
 from formbot.solver.planning import plan
 from formbot.solver.sections import Homes, follow_rules, natural_order, seat_sections
-from formbot.solver.sizes import DEFAULT_SIZE, even_sizes, possible_counts, stretched
+from formbot.solver.sizes import DEFAULT_SIZE, even_sizes, possible_counts
 
 ADOPTING_MODEL = 10_000  # variables: a clustering breaks many rules at once, which makes the model hard
 NEW = -1  # in place of the index of a team that does not exist yet

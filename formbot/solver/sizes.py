@@ -20,11 +20,6 @@ def even_sizes(students: int, teams: int) -> tuple[int, int]:
     return students // teams, -(-students // teams)
 
 
-def stretched(smallest: int, largest: int, settled: int) -> tuple[int, int]:
-    """The sizes that a kept team may have: one more or fewer than it was formed for, or as it was left."""
-    return max(1, min(max(smallest - 1, 2), smallest, settled)), max(largest + 1, settled)
-
-
 def possible_counts(students: int, settings: Settings) -> list[int]:
     """The numbers of teams that the team size allows, the most natural first."""
     if sizes := size_range(settings):

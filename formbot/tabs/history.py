@@ -65,6 +65,12 @@ def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
         ]
         return next(steps, {"teams": teams, "team_of": team_of, "rounds": number})
 
+    # It kept the suggested times only as each student's cell.
+    if current := old["current"]:
+        for key in current["team_of"].keys() - current["meets"].keys():
+            current["teams"][current["team_of"][key]]["meets"] = old["people"][key]["written"].get(
+                "Meets", ""
+            )
     comparisons = old["comparisons"].get("teams")
     return old | {
         "rounds": [past_round(number, team_of) for number, team_of in enumerate(old["rounds"])],

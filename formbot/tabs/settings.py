@@ -20,7 +20,7 @@ from formbot.text.table import is_yes
 from formbot.workbook.base import Owner, Snapshot, Tab
 from formbot.workbook.page import Cell, Dropdown, Page, Style
 
-ACTIONS = ("form new teams", "keep these teams", "undo", "new round", "publish")
+ACTIONS = ("form new teams", "keep these teams", "undo", "new round", "publish", "let them leave")
 
 
 def _yes_or_no(text: str) -> bool:
@@ -88,8 +88,8 @@ SETTINGS = (
             shapes_teams=False),
     Setting("publish_to", "Publish to", "The link to a separate spreadsheet of yours, shared with the bot, "
             "where students can see their teams.", shapes_teams=False),
-    Setting("columns", "Publish columns", "What students see, such as: Name, Email, Room. Any column of Teams "
-            "will do. Blank means names, projects and meeting times.", shapes_teams=False),
+    Setting("columns", "Publish columns", "What students see, such as: Name, Email, Room. Any column of "
+            "Teams will do. Blank means names, projects and meeting times.", shapes_teams=False),
     Setting("action", "Action", "Choose one, and formbot does it once, on its next run.",
             choices=ACTIONS, shapes_teams=False),
 )

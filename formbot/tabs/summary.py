@@ -33,7 +33,7 @@ def summary_page(results: Results) -> Page:
     report.say(results.title, TITLE)
     for line in results.headlines:
         report.say(line, LEAD)
-    if results.version.moves:
+    if results.version.moves or results.version.retimed:
         _changes(report, results)
     _teams(report, evaluation, columns)
     report.heading("What next")
@@ -80,9 +80,11 @@ def _changes(report: Report, results: Results) -> None:
     for key, old, new, why in moves:
         what = f"From {old} to {new} ({why})" if old and new else f"{why.title()} {old or new}"
         rows.append([results.state.people[key].as_student(key).shown, what])
-    report.heading("The latest changes", "Everyone else kept their team.")
-    report.long_table(["Student", "Change"], rows)
-    touched = {name for move in moves for name in (move.old, move.new)}
+    retimed = [team for team in results.version.teams if team.name in results.version.retimed]
+    rows += [[team.name, f"New times to meet: {team.meets}"] for team in retimed]
+    report.heading("The latest changes", "Everyone else kept their team, and their times.")
+    report.long_table(["Who", "Change"], rows)
+    touched = {name for move in moves for name in (move.old, move.new)} | {team.name for team in retimed}
     contacts = [student.email or student.shown for student in evaluation.problem.classroom.students]
     report.heading("Whom to tell")
     report.long_table(

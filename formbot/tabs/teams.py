@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from formbot.criteria.evaluation import Evaluation
-from formbot.criteria.meeting import best_times
 from formbot.model.classroom import Classroom, Student
 from formbot.model.errors import Finding, FormbotError, mistake
 from formbot.model.state import KnownStudent, State, Version
@@ -186,9 +185,8 @@ def placements(evaluation: Evaluation, version: Version) -> list[Placement]:
         set(version.pinned),
         [],
     )
-    meets = list(best_times(room.availability, evaluation.members)) if room.availability else None
     for student, index in zip(room.students, assignment.team_of.tolist(), strict=True):
-        team = assignment.teams[index]
+        team = version.teams[index]
         cells = {
             "Team": team.name,
             "Name": student.name,
@@ -196,7 +194,7 @@ def placements(evaluation: Evaluation, version: Version) -> list[Placement]:
             "Email": student.email,
             "Section": student.section,
             "Project": team.project,
-            "Meets": version.meets.get(student.key, meets[index] if meets else ""),
+            "Meets": version.meets.get(student.key, team.meets),
         }
         found.append(Placement(student.key, index, cells, student.key in pinned))
     return sorted(found, key=lambda row: (row.team, fold(row.cells["Name"])))

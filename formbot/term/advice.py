@@ -7,6 +7,7 @@ from formbot.model.words import listed, moment
 from formbot.tabs.settings import SHAPING, setting_lines
 from formbot.term.context import RunContext
 from formbot.term.deciding import Decision
+from formbot.term.departures import CONFIRM
 from formbot.term.reading import Inputs
 
 RERUN = 'Run `formbot rerun`, or choose the Action "form new teams" in Settings.'
@@ -43,7 +44,7 @@ def notices(context: RunContext, inputs: Inputs, decision: Decision) -> Iterator
         yield f"Changed since these teams were formed, and waiting for a rerun: {listed(waiting)}. {RERUN}"
 
 
-def findings(context: RunContext, decision: Decision) -> Iterator[Finding]:
+def findings(context: RunContext, inputs: Inputs, decision: Decision) -> Iterator[Finding]:
     grid, lines = context.grid, setting_lines(context.grid)
     yield from context.refused
     if context.state.open_to:
@@ -55,6 +56,10 @@ def findings(context: RunContext, decision: Decision) -> Iterator[Finding]:
     if decision.state.final and (deadline := context.deadline_ahead):
         problem = f"These teams are final, so the deadline of {moment(deadline)} will not change them."
         yield Finding("Settings", problem, f"To go back to a preview until then: {RERUN}")
+    if reinstated := [student.shown for student in inputs.classroom.students if student.reinstated]:
+        problem = f"The roster or the responses still lack {listed(reinstated)}."
+        remedy = f"Put them back there. If they really have left, {CONFIRM}."
+        yield Finding("Teams", problem, remedy, "Kept them in their teams, since their leaving was undone.")
     for line in grid.lines():
         if line not in lines.values() and grid.text(line, "Setting") and grid.text(line, "Value"):
             problem = f'"{grid.text(line, "Setting")}" is not a setting, or is there twice.'

@@ -88,6 +88,11 @@ class RunContext:
         return COMMANDS.get(self.settings.action, asked) if asked == "run" and not self.refused else asked
 
     @property
+    def lets_them_leave(self) -> bool:
+        asked = self.request.command == "run" and self.settings.action == "let them leave"
+        return asked or self.request.let_them_leave
+
+    @property
     def deadline_ahead(self) -> datetime | None:
         deadline = self.settings.deadline
         return deadline if deadline and deadline > self.request.now else None

@@ -1,6 +1,6 @@
 """Decide: form the teams afresh, keep them, or bring back earlier ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from formbot.model.errors import Finding, Severity
@@ -10,6 +10,7 @@ from formbot.model.state import Move, State, Version
 from formbot.model.teams import Assignment
 from formbot.model.words import listed
 from formbot.term.context import RunContext
+from formbot.term.departures import leavers, with_departures, with_returns
 from formbot.term.edits import Edits, rebuild, take_edits
 from formbot.term.methods import Method, method_for
 from formbot.term.moves import (
@@ -23,6 +24,10 @@ from formbot.term.moves import (
 )
 from formbot.term.pins import excuse, hand_pins, name_teams, within_sections
 from formbot.term.reading import Inputs
+from formbot.term.telling import reshuffle_in_words
+from formbot.term.times import with_times
+
+UNDO = 'To bring the old teams back, run `formbot undo`, or choose the Action "undo" in Settings.'
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +39,8 @@ class Decision:
     state: State
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    moves: list[Move] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)  # made by this run
+    retimed: list[str] = field(default_factory=list)  # the teams whose times this run changed
 
 
 def read_edits(context: RunContext, inputs: Inputs) -> Edits | None:
@@ -46,7 +52,7 @@ def read_edits(context: RunContext, inputs: Inputs) -> Edits | None:
 
 def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision:
     state, students = inputs.state, inputs.classroom.students
-    old = edits.version if edits else Version([], {})
+    old = with_returns(edits.version, students) if edits else Version([], {})
     rounds = state.rounds
     pins = hand_pins(old, students, inputs.rows, afresh=True)
     if context.command == "new round":
@@ -73,6 +79,15 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
         optimal=bool(assignment.optimal),
     )
     version = with_assignment(blank, assignment, students)
+    told = {members: team.meets for members, team in zip(old.members(), old.teams, strict=True)}
+    version = with_times(version, inputs.classroom, [told.get(members, "") for members in version.members()])
+    # A pin outlasts a rerun, and so does that of someone who is away.
+    away = with_departures(replace(version, departed=old.departed), old).departed
+    version = replace(
+        version,
+        departed={key: seat for key, seat in away.items() if seat.pinned and context.command != "new round"},
+        reinstated=[student.key for student in students if student.reinstated],
+    )
     same = all(version.team_name(key) == old.team_name(key) for key in version.team_of | old.team_of)
     notices = []
     if same and context.command == "rerun" and version.settings == old.settings:
@@ -81,6 +96,9 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
         notices.append(f"These are the same teams as before. For different ones, {other}.")
     elif edits and (state.final or context.command == "new round"):
         state = state.remembering(_as_left(inputs, edits))
+        notices.append(f"{reshuffle_in_words(old, version, state.published)} {UNDO}")
+    elif edits and context.command == "rerun":
+        notices.append(reshuffle_in_words(old, version, None))
     final = context.may_be_final
     state = replace(state, rounds=rounds, final=final, waiting=state.waiting and not final)
     return Decision(
@@ -89,16 +107,21 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
 
 
 def keep(inputs: Inputs, edits: Edits) -> Decision:
-    written = inputs.state.current or edits.version
-    decision = _repair(inputs, written, edits, team_sizes_of(edits.version))
-    state = decision.state
-    # Taking in a newcomer or a leaver cannot be undone, so alone it is not a step.
-    reshuffled = any(move.why == "moved" for move in decision.moves)
+    state, students = inputs.state, inputs.classroom.students
+    written, start = state.current or edits.version, with_returns(edits.version, students)
+    decision = _repair(inputs, start, edits.moved, team_sizes_of(start))
+    moves = moves_between(written, edits.version, decision.version)
+    # Taking in a newcomer cannot be undone, and an exclude rule is undone by deleting it.
+    is_step = any(
+        why == "moved" or (why == "left" and key not in inputs.excluded) for key, _, _, why in moves
+    )
     if state.final and edits.version != written:
         state = state.remembering(written)
-    if state.final and reshuffled:
+    if state.final and is_step:
         state = state.remembering(_as_left(inputs, edits))
-    return replace(decision, state=replace(state, final=True, waiting=False))
+    decision = _with_changes(decision, moves, edits.version)
+    findings = [*edits.findings, *decision.findings]
+    return replace(decision, state=replace(state, final=True, waiting=False), findings=findings)
 
 
 def unchanged(inputs: Inputs, version: Version) -> Decision:
@@ -120,15 +143,27 @@ def undo(inputs: Inputs, edits: Edits | None) -> Decision:
         waiting=False,
     )
     written = inputs.state.current or restored
-    current = named_as(written, restored)
+    current, restored = named_as(written, restored), with_returns(restored, inputs.classroom.students)
     start = with_newcomers(restored, current)
-    decision = _repair(replace(inputs, state=state), restored, Edits(start), team_sizes_of(restored))
-    moves = moves_between(current, current, decision.version)
+    decision = _repair(replace(inputs, state=state), start, [], team_sizes_of(restored))
     if edits and (lost := list(_unsaved(inputs, written, edits))):
         problem = f"Since the last run you had {listed(lost, 100)}."
         done = "Set that aside with the teams that were undone."
         decision.findings.append(Finding("Teams", problem, "Do it again if you want it.", done, Severity.FIX))
-    return replace(decision, version=replace(decision.version, moves=moves), moves=moves)
+    decision = replace(decision, version=replace(decision.version, moves=[], retimed=[]))
+    return _with_changes(decision, moves_between(current, current, decision.version), current)
+
+
+def _with_changes(decision: Decision, moves: list[Move], before: Version) -> Decision:
+    """They become the version's latest change, unless there are none."""
+    version, told = decision.version, {team.name: team.meets for team in before.teams}
+    retimed = [
+        team.name
+        for team, members in zip(version.teams, version.members(), strict=True)
+        if told.get(team.name, "") not in ("", team.meets) and not members <= version.meets.keys()
+    ]
+    version = replace(version, moves=moves, retimed=retimed) if moves or retimed else version
+    return replace(decision, version=version, moves=moves, retimed=retimed)
 
 
 def _unsaved(inputs: Inputs, written: Version, edits: Edits) -> Iterator[str]:
@@ -148,32 +183,35 @@ def _rules(inputs: Inputs, version: Version) -> list[Rule]:
 
 
 def _as_left(inputs: Inputs, edits: Edits) -> Version:
-    """The edited teams, for undo: with the rules that the edits broke already excused."""
-    version = edits.version
-    excused = excuse(_rules(inputs, version), version, inputs.classroom.students, edits.moved).excused
-    return replace(version, excused=excused, proven=version.proven and not edits.moved)
+    """The edited teams, for undo: with the rules that the edits broke excused, and with any leavers."""
+    version, students = edits.version, inputs.classroom.students
+    excused = excuse(_rules(inputs, version), version, students, edits.moved).excused
+    reinstated = sorted({*version.reinstated, *leavers(version, students)} - inputs.excluded)
+    return replace(version, excused=excused, reinstated=reinstated, proven=version.proven and not edits.moved)
 
 
-def _repair(inputs: Inputs, written: Version, edits: Edits, settled: list[int]) -> Decision:
+def _repair(inputs: Inputs, edited: Version, moved: Sequence[str], settled: list[int]) -> Decision:
     """The fewest moves that take in the class and the rules as they are now."""
-    students, edited = inputs.classroom.students, edits.version
-    start = follow_sections(edited, students, inputs.state.people, edits.moved)
-    bound = excuse(_rules(inputs, start), start, students, edits.moved)
+    students = inputs.classroom.students
+    start = follow_sections(edited, students, inputs.state.people, moved)
+    bound = excuse(_rules(inputs, start), start, students, moved)
     rules = [*bound.rules, *hand_pins(start, students, inputs.rows, afresh=False)]
     problem = _problem(inputs, rules, inputs.state.rounds, start)
     current = Assignment(tuple(start.teams), as_array(start.team_of, students))
     method = method_for(inputs.catalogue, start)
     assignment = method.repair(problem, current, settled)
-    version = with_assignment(start, assignment, students)
-    moves = moves_between(written, edited, version)
+    version = with_departures(with_assignment(start, assignment, students), edited)
+    told = {team.name: team.meets for team in start.teams}
+    version = with_times(version, inputs.classroom, [told.get(team.name, "") for team in version.teams])
+    reinstated = [student.key for student in students if student.reinstated]
     # Any new answer may have put the proof out of date.
-    version = replace(
-        version, excused=bound.excused, moves=moves or version.moves, proven=False, optimal=False
-    )
-    findings = [*edits.findings, *bound.findings]
-    return Decision(method, problem, assignment, version, inputs.state, findings, moves=moves)
+    version = replace(version, excused=bound.excused, reinstated=reinstated, proven=False, optimal=False)
+    return Decision(method, problem, assignment, version, inputs.state, bound.findings)
 
 
 def _problem(inputs: Inputs, rules: list[Rule], rounds: list[Version], version: Version) -> Problem:
     past = tuple(as_array(each.team_of, inputs.classroom.students) for each in rounds)
-    return Problem(inputs.classroom, inputs.settings, tuple(rules), past, tuple(version.renamed.items()))
+    retired = tuple(seat.team.name for seat in version.departed.values())
+    return Problem(
+        inputs.classroom, inputs.settings, tuple(rules), past, tuple(version.renamed.items()), retired
+    )

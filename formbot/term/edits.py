@@ -36,7 +36,9 @@ def take_edits(
         if team_key(name) not in by_name:
             by_name[team_key(name)] = len(teams)
             like = teams[team_of.get(key, 0)]
-            teams.append(replace(like, name=name, section=like.section and sections.get(key, like.section)))
+            teams.append(
+                replace(like, name=name, meets="", section=like.section and sections.get(key, like.section))
+            )
         if team_of.get(key) != by_name[team_key(name)]:
             team_of[key] = by_name[team_key(name)]
             moved.append(key)
@@ -88,7 +90,7 @@ def rebuild(rows: TeamsRows, settings: dict[str, str]) -> Version | None:
         return Counter(grid.text(rows.line_of[key], column) for key in keys).most_common(1)[0][0]
 
     teams = [
-        Team(name, min(sizes), max(sizes), commonest(keys, "Section"), commonest(keys, "Project"))
+        Team(name, min(sizes), max(sizes), *(commonest(keys, c) for c in ("Section", "Project", "Meets")))
         for name, keys in members.items()
     ]
     team_of = {key: index for index, keys in enumerate(members.values()) for key in keys}
@@ -159,7 +161,7 @@ def _change_projects(
                 taken = {team_key(t.name) for t in teams}
                 number = next(n for n in range(len(teams) + 1, 2 * len(teams) + 2) if str(n) not in taken)
                 hosts = [len(teams)]
-                teams.append(replace(teams[team], name=f"Team {number}", project=project))
+                teams.append(replace(teams[team], name=f"Team {number}", project=project, meets=""))
             team_of[key] = min(hosts, key=lambda host: sizes[host])
             sizes[team_of[key]] += 1
     return [key for wishes in wanted.values() for key in wishes]

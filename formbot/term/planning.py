@@ -7,13 +7,16 @@ from formbot.criteria.evaluation import Evaluation
 from formbot.delivery.planning import plan_deliveries
 from formbot.model.errors import FormbotError, NoResponsesError
 from formbot.model.state import Delivery
+from formbot.tabs.results import Results
 from formbot.term.comparing import with_comparisons
 from formbot.term.context import RunContext
+from formbot.term.departures import check_departures
 from formbot.term.reading import Inputs, read_inputs
 from formbot.term.rendering import PUBLISHING, outbox_pages, render, waiting_pages
 from formbot.term.reporting import outcome_of, results_of
-from formbot.term.request import Outcome, Step
-from formbot.term.steps import choose_step, decide, next_term, shaping_settings
+from formbot.term.request import Outcome, Request, Step
+from formbot.term.steps import choose_step, decide, next_term, reinstated_by, shaping_settings
+from formbot.term.telling import as_told, news_since
 from formbot.workbook.page import Page
 
 
@@ -29,7 +32,7 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
     """`vet` sees the class before any work is done, and may refuse it."""
     request, state = context.request, context.state
     may_rest = context.command == "run" or (request.command == "publish" and state.final)
-    is_same = may_rest and context.fingerprint() == state.fingerprint
+    is_same = may_rest and not request.let_them_leave and context.fingerprint() == state.fingerprint
     if is_same and request.unattended:
         deadline = None if state.final else context.deadline_ahead
         return Plan(
@@ -50,12 +53,9 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
         )
 
     decision = decide(context, inputs, step)
-    results, notices = results_of(context, inputs, decision, step), list[str]()
+    results = results_of(context, inputs, decision, step)
     if context.command == "publish":
-        deliveries, notices = plan_deliveries(request.publication, results, request.id)
-        others = [old for old in state.outbox if all(old.to != new.to for new in deliveries)]
-        results = replace(results, state=replace(results.state, outbox=[*others, *deliveries]))
-
+        results = _with_deliveries(results, request)
     if step == "unchanged" or not request.with_tabs:
         pages = (
             outbox_pages(context, results.state.outbox, PUBLISHING) if context.command == "publish" else []
@@ -64,18 +64,31 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
         results = with_comparisons(results, decision.method, request, formed=step == "formed")
         request.progress("Writing the tabs")
         pages, results = render(context, results)
-    outcome = outcome_of(
-        context, replace(results, notices=[*results.notices, *notices]), step, decision.moves
-    )
+    outcome = outcome_of(context, results, step, decision)
     return Plan(pages, outcome, results.state.outbox, results.evaluation)
+
+
+def _with_deliveries(results: Results, request: Request) -> Results:
+    """A new one takes the place of the last to its destination."""
+    state, (deliveries, notices) = results.state, plan_deliveries(request.publication, results, request.id)
+    outbox = [old for old in state.outbox if all(old.to != new.to for new in deliveries)]
+    outbox += [replace(delivery, told=as_told(results.version)) for delivery in deliveries]
+    notices = [*results.notices, *notices, *news_since(state.published, results.version)]
+    return replace(results, state=replace(state, outbox=outbox), notices=notices)
 
 
 def _read(context: RunContext, step: Step, vet: Callable[[Inputs], None]) -> Inputs:
     context.request.progress("Reading the answers")
-    inputs = read_inputs(context, context.settings_of(shaping_settings(context, step)))
+    inputs = read_inputs(
+        context, context.settings_of(shaping_settings(context, step)), reinstated_by(context, step)
+    )
     if not inputs.classroom.students:
         raise FormbotError(
             "Every student is excluded or has left.", "Check the roster and the exclude rules."
         )
     vet(inputs)
-    return next_term(context, inputs) if inputs.is_other_class else inputs
+    if inputs.is_other_class:
+        return next_term(context, inputs)
+    if not context.lets_them_leave:
+        check_departures(inputs)
+    return inputs

@@ -1,5 +1,6 @@
 """Read: the class, its rules and the instructor's edits, with every mistake reported together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from formbot.model.classroom import Classroom
@@ -8,6 +9,7 @@ from formbot.model.projects import Catalogue
 from formbot.model.rules import Rule
 from formbot.model.settings import Settings
 from formbot.model.state import State
+from formbot.people.names import Directory
 from formbot.questions.reading import read_classroom
 from formbot.tabs.projects import project_names, read_catalogue
 from formbot.tabs.questions import read_overrides
@@ -27,6 +29,7 @@ class Inputs:
     rows: TeamsRows
     state: State  # knowing everyone in this class
     findings: list[Finding]
+    excluded: frozenset[str] = frozenset()  # the keys of those whom an exclude rule names
     former: tuple[str, ...] = ()  # the places of the rules that name someone who has left
 
     @property
@@ -41,7 +44,8 @@ class Inputs:
         return 2 * known < len(placed)
 
 
-def read_inputs(context: RunContext, settings: Settings) -> Inputs:
+def read_inputs(context: RunContext, settings: Settings, reinstated: Sequence[str] = ()) -> Inputs:
+    """The students with the keys `reinstated` are placed even if the roster or the responses lack them."""
     state, snapshot, tabs = context.state, context.snapshot, context.tabs
     mistakes, typed_rules = list(context.mistakes), []
     for tab in tabs.found["Rules"]:
@@ -56,6 +60,7 @@ def read_inputs(context: RunContext, settings: Settings) -> Inputs:
             roster=tabs.only("Roster"),
             rules=by_label(typed_rules, state.people),
             once_enrolled=frozenset(state.enrolled),
+            reinstated=[state.people[key].as_student(key) for key in reinstated],
             projects=project_names(tabs.only("Projects")),
         )
         classroom = with_keys(classroom, state)
@@ -83,4 +88,12 @@ def read_inputs(context: RunContext, settings: Settings) -> Inputs:
     if mistakes or wrong:
         raise FormbotError([*mistakes, *wrong])
     former = tuple(dict.fromkeys(note.place for note in notes if note.severity is Severity.NOTE))
-    return replace(inputs, rules=rules, findings=findings + notes, former=former)
+    absent = Directory(classroom.absent)
+    named = (
+        absent.find(name)
+        for rule in by_label(typed_rules, people)
+        if rule.kind == "exclude"
+        for name in rule.names
+    )
+    excluded = frozenset(classroom.absent[m.index].key for m in named if m.exact and m.index is not None)
+    return replace(inputs, excluded=excluded, rules=rules, findings=findings + notes, former=former)

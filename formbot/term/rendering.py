@@ -1,5 +1,6 @@
 """Render: results as pages, sealed with the new state."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -69,7 +70,7 @@ def stopped_pages(context: RunContext, findings: Sequence[Finding]) -> list[Page
 def outbox_pages(context: RunContext, outbox: list[Delivery], news: str) -> list[Page]:
     """The outbox and Status alone. The fingerprint stays, so that any edit meanwhile is still news."""
     seen, state = context.snapshot, context.state
-    before = status_of(seen).removesuffix(PUBLISHING).removesuffix(PUBLISHED).strip()
+    before = re.split(r" Publish(?:ing|ed)\b", status_of(seen))[0]
     return [
         status_page(seen, state.settings, f"{before} {news}", context.request.now),
         history_page(_next(replace(state, outbox=outbox), context.request)),

@@ -1,6 +1,5 @@
 """From a decision to its results, and to the outcome that a command reports."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from math import isfinite
 from typing import Any
@@ -9,7 +8,6 @@ from formbot.capstone.headlines import project_figures
 from formbot.criteria.evaluation import Evaluation, Figures, evaluate
 from formbot.criteria.findings import team_findings
 from formbot.model.errors import in_order
-from formbot.model.state import Move
 from formbot.tabs.results import Results
 from formbot.tabs.teams import placements, team_columns
 from formbot.term import advice
@@ -46,7 +44,7 @@ def results_of(context: RunContext, inputs: Inputs, decision: Decision, step: St
         projects=decision.method.explain(problem, assignment),
         notices=list(advice.notices(context, inputs, decision)),
         findings=[
-            *advice.findings(context, decision),
+            *advice.findings(context, inputs, decision),
             *decision.findings,
             *inputs.rows.findings,
             *inputs.findings,
@@ -56,7 +54,7 @@ def results_of(context: RunContext, inputs: Inputs, decision: Decision, step: St
     )
 
 
-def outcome_of(context: RunContext, results: Results, step: Step, moves: Sequence[Move]) -> Outcome:
+def outcome_of(context: RunContext, results: Results, step: Step, decision: Decision) -> Outcome:
     evaluation, state = results.evaluation, results.state
     metrics: dict[str, Any] = {
         "students": len(results.placed),
@@ -78,8 +76,9 @@ def outcome_of(context: RunContext, results: Results, step: Step, moves: Sequenc
         metrics,
         tuple(
             {"student": state.people[key].as_student(key).shown, "from": old, "to": new, "why": why}
-            for key, old, new, why in moves
+            for key, old, new, why in decision.moves
         ),
+        tuple(decision.retimed),
         tuple(in_order(results.findings)),
     )
 

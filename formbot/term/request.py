@@ -23,6 +23,7 @@ class Request:
     imports: Mapping[str, Tab] = field(default_factory=dict)  # files, by the tab that they fill
     publication: Publication = field(default_factory=Publication)
     criteria: tuple[type[Criterion], ...] = ()  # beside formbot's own
+    let_them_leave: bool = False  # however many students that is
     dry_run: bool = False
     with_tabs: bool = True  # False for the teams alone, without the cost of the comparisons
     # As the service: set up a sheet that has no responses yet, and work out nothing for an unchanged one.
@@ -43,6 +44,7 @@ class Outcome:
     rows: tuple[dict[str, Any], ...] = ()  # as in Teams
     metrics: Mapping[str, Any] = field(default_factory=dict)
     moves: tuple[dict[str, str], ...] = ()  # made by this run
+    retimed: tuple[str, ...] = ()  # the teams whose times this run changed
     findings: tuple[Finding, ...] = ()
     tabs: tuple[str, ...] = ()  # written, or in a dry run to be written
     link: str = ""

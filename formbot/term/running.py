@@ -68,19 +68,21 @@ def run(
 
 def _deliver(workbook: Workbook, request: Request, courier: Courier, outbox: Sequence[Delivery]) -> list[str]:
     """Sends what is pending, whichever run planned it, and marks it. A passing fault leaves it pending."""
-    links, refusals, settled = [], list[FormbotError](), {}
+    links, refusals, settled, told = [], list[FormbotError](), {}, None
     for delivery in (each for each in outbox if each.status == "pending" and courier.reaches(each)):
         try:
             links.append(courier.send(delivery))
-            settled[delivery.run, delivery.to] = replace(delivery, rows=[], status="sent")
+            told = delivery.told
+            settled[delivery.run, delivery.to] = replace(delivery, rows=[], told=None, status="sent")
         except TryLaterError:
             raise
         except FormbotError as error:
             refusals.append(error)
-            settled[delivery.run, delivery.to] = replace(delivery, rows=[], status="failed")
+            settled[delivery.run, delivery.to] = replace(delivery, rows=[], told=None, status="failed")
 
     def marked(snapshot: Snapshot) -> tuple[Sequence[Page], None]:
         context = read_context(snapshot, request)
+        context = replace(context, state=replace(context.state, published=told or context.state.published))
         now = [settled.get((each.run, each.to), each) for each in context.state.outbox]
         news = f"Publishing was not done. {refusals[0]}" if refusals else PUBLISHED
         return [] if now == context.state.outbox else outbox_pages(context, now, news), None

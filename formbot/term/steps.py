@@ -38,6 +38,14 @@ def shaping_settings(context: RunContext, step: Step) -> dict[str, str]:
     return state.current.settings if state.current and step != "formed" else {}
 
 
+def reinstated_by(context: RunContext, step: Step) -> list[str]:
+    """Those whose leaving was undone stay, until the instructor lets them leave."""
+    state = context.state
+    if context.lets_them_leave or state.current is None:
+        return []
+    return sorted({*state.current.reinstated, *(state.earlier[-1].reinstated if step == "restored" else ())})
+
+
 def next_term(context: RunContext, inputs: Inputs) -> Inputs:
     """Another class starts with no history, and with none of the last one's pins or names."""
     state = inputs.state
@@ -59,6 +67,7 @@ def next_term(context: RunContext, inputs: Inputs) -> Inputs:
         current=None,
         earlier=[],
         rounds=[],
+        published=None,
     )
     return replace(
         inputs, state=fresh, rows=TeamsRows(rows.grid, worth_keeping, rows.doubles, rows.strangers)

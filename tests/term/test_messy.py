@@ -267,7 +267,7 @@ def test_an_id_inside_a_name_or_an_address_is_not_published():
     course.do("publish", "--to", "students.csv")
     assert [row[1] for row in read_csv("students.csv")] == ["Name", "Ann Lee", "Bo Li"]
     course.add(["", "204520", "s204520@example.edu"])
-    assert "never publishes student ids" in course.refused("publish", "--to", "students.csv")
+    assert "is not published unasked" in course.refused("publish", "--to", "students.csv")
 
 
 def test_in_google_too_totals_grow_and_notes_follow_their_student(google):

@@ -54,12 +54,12 @@ def test_ids_are_never_published():
 
 
 def test_text_stays_text_in_every_export():
-    course = LocalCourse([CLASS[0], [*CLASS[1][:NAME], "=1+1", *CLASS[1][3:]], *CLASS[2:9]])
+    course = LocalCourse([CLASS[0], [*CLASS[1][:NAME], "=A+B", *CLASS[1][3:]], *CLASS[2:9]])
     course.do("run")
     course.do("publish", "--to", "students.csv")
     course.do("publish", "--to", "students.xlsx")
-    assert "'=1+1" in [row[1] for row in read_csv("students.csv")]
-    cells = [cell for cell in load_workbook("students.xlsx")["Teams"]["B"] if cell.value == "=1+1"]
+    assert "'=A+B" in [row[1] for row in read_csv("students.csv")]
+    cells = [cell for cell in load_workbook("students.xlsx")["Teams"]["B"] if cell.value == "=A+B"]
     assert [cell.data_type for cell in cells] == ["s"]
 
 

@@ -23,6 +23,7 @@ def test_format_1_keeps_its_teams_edits_history_and_rounds():
     course.choose("Deadline", "2001-01-01")  # something new, so that every tab is rewritten
     result = course.do("run")
     assert (result["written"], result["moves"], course.team_of()) == (True, [], before)
+    assert state_of(course).current.teams[0].meets == course.records()[0]["Meets"]
     assert "repeated_pairs" in result["metrics"]
     assert "could not be worked out" not in course.text("Checks")
     course.do("undo")
