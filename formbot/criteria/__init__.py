@@ -14,6 +14,7 @@ CRITERIA = (
     "skills:SkillsCovered",
     "requests:AskersGranted",
     "requests:RequestsGranted",
+    "avoid:FurtherAvoids",
     "meeting:CommonTimes",
     "meeting:ScheduleOverlap",
     "likeness:SimilarHabits",

@@ -8,8 +8,10 @@ import numpy as np
 from formbot.criteria.batch import Array, Batch
 from formbot.criteria.cohort import Cohort
 from formbot.criteria.criterion import Cost, Criterion, Level, Metric, Miss, Term
-from formbot.criteria.relations import AVOIDS, MUTUAL_AVOID
-from formbot.model.arrays import Indices
+from formbot.criteria.relations import AVOIDS, FURTHER_AVOID, MUTUAL_AVOID
+from formbot.model.arrays import Floats, Indices
+
+FURTHER_AVOID_PRICE = 0.35  # half a later request's, so that avoiding everyone else gains less than asking
 
 
 class AvoidRequests(Criterion):
@@ -41,3 +43,29 @@ class AvoidRequests(Criterion):
         students, requests = self.room.students, self.room.avoided
         for asker, other in requests[np.isin(requests, members).all(1)]:
             yield Miss("avoid request", f"{students[asker].shown} asked to avoid {students[other].shown}.")
+
+
+class FurtherAvoids(Criterion):
+    """A student's requests past the first handful are only a preference."""
+
+    metric = Metric(
+        "further_avoids_broken",
+        "Further avoids broken",
+        "teammates of whom one named the other, after a handful of others, as someone to avoid.",
+        digits=0,
+    )
+    in_headlines = False
+
+    @classmethod
+    def find(cls, cohort: Cohort) -> Sequence[Self]:
+        return [cls(cohort)] if cohort.relations.present & FURTHER_AVOID else []
+
+    def measure(self, teams: Batch) -> Array:
+        return self.cohort.relations.count(teams, FURTHER_AVOID)
+
+    def terms(self) -> Iterator[Term]:
+        price = self.cohort.weight(FURTHER_AVOID_PRICE)
+        yield Cost(self.level, lambda teams: price * self.measure(teams))
+
+    def overall(self, figures: Floats, team_of: Indices) -> float:
+        return int(np.nansum(figures))

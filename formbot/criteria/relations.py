@@ -7,7 +7,7 @@ from formbot.model.arrays import Indices
 from formbot.model.problem import Problem, Subproblem
 from formbot.model.teams import teammates
 
-APART, AVOIDS, MUTUAL_AVOID, REPEAT, WANTS, WANTED = (1 << bit for bit in range(6))
+APART, AVOIDS, MUTUAL_AVOID, REPEAT, WANTS, WANTED, FURTHER_AVOID = (1 << bit for bit in range(7))
 
 
 def requests_among(students: Indices, asked: Indices) -> Indices:
@@ -47,6 +47,8 @@ class Relations:
             mutual = np.isin(self.avoids @ [subproblem.count, 1], self.avoids @ [1, subproblem.count])
             self._tie(self.avoids, AVOIDS, AVOIDS)
             self._tie(self.avoids[mutual], MUTUAL_AVOID, MUTUAL_AVOID)
+            further = requests_among(subproblem.students, problem.classroom.further_avoided)
+            self._tie(further, FURTHER_AVOID, FURTHER_AVOID)
             for past in problem.past_rounds:
                 self._tie(teammates(past[subproblem.students]), REPEAT, REPEAT)
 

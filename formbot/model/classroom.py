@@ -1,9 +1,10 @@
 """A class as formbot understands it. Arrays have a row per student, in the order of `students`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 import numpy as np
@@ -144,11 +145,26 @@ class Classroom:
     def wanted(self) -> Indices:
         return _distinct(self.wants)
 
+    @property
+    def handful(self) -> int:
+        """How many avoid requests of one student's are a goal. With many more, they could pick their team."""
+        return min(5, max(3, (len(self.students) - 1) // 4))
+
     @cached_property
     def avoided(self) -> Indices:
-        return _distinct(self.avoids)
+        """Each student's first handful, as they wrote them."""
+        return _distinct([pair for asked in self._avoids_by_asker for pair in asked[: self.handful]])
+
+    @cached_property
+    def further_avoided(self) -> Indices:
+        return _distinct([pair for asked in self._avoids_by_asker for pair in asked[self.handful :]])
+
+    @property
+    def _avoids_by_asker(self) -> list[list[tuple[int, int]]]:
+        in_order = sorted(dict.fromkeys(self.avoids), key=lambda pair: pair[0])
+        return [list(asked) for _, asked in groupby(in_order, lambda pair: pair[0])]
 
 
-def _distinct(requests: tuple[tuple[int, int], ...]) -> Indices:
+def _distinct(requests: Sequence[tuple[int, int]]) -> Indices:
     """Who asked and about whom, once each and never about themselves: (request, 2)."""
     return np.array(sorted({pair for pair in requests if pair[0] != pair[1]}), np.intp).reshape(-1, 2)

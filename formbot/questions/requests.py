@@ -70,7 +70,11 @@ def read_requests(
             guessed, "A name is partial or misspelt", "", "Acted on the one close match.", Severity.NOTE
         ),
     ]
-    return Requests(tuple(sorted(wants, key=lambda pair: pair[0])), tuple(sorted(avoids)), findings)
+    return Requests(
+        tuple(sorted(wants, key=lambda pair: pair[0])),
+        tuple(sorted(avoids, key=lambda pair: pair[0])),
+        findings,
+    )
 
 
 def _grouped(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from formbot.criteria.gaming import gaming_findings
 from formbot.model.classroom import Classroom
 from formbot.model.errors import Finding, FormbotError, NoResponsesError, Severity
 from formbot.model.projects import Catalogue
@@ -83,6 +84,7 @@ def read_inputs(context: RunContext, settings: Settings, reinstated: Sequence[st
     enrolled = {*state.enrolled, *(alias for s in classroom.students if s.roster for alias in s.aliases)}
     state = replace(state, people=people, enrolled=sorted(enrolled), imports=tabs.imports)
     findings = [*tabs.findings, *classroom.findings, *(catalogue.findings if catalogue else ())]
+    findings += gaming_findings(classroom)
     inputs = Inputs(classroom, settings, [], catalogue, rows, state, findings)
     rules, notes, wrong = match_rules(typed_rules, classroom.students, gone, inputs.projects)
     if mistakes or wrong:
