@@ -59,6 +59,6 @@ def serve(
     from formbot.service.watching import Service
 
     scope = Scope.parse(sources or (), allow or ())
-    service = Service(scope, Clock(), credentials=credentials, interval=interval, quota=quota)
+    service = Service(scope, Clock(), credentials=credentials, interval=interval, quota=quota, once=once)
     log.start()
     raise typer.Exit(serving.serve_once(service) if once else serving.serve(service, health_file))

@@ -118,7 +118,7 @@ class State:
     runs: list[str] = field(default_factory=list)  # the last few, so that none is applied twice
     final: bool = False
     stopped: bool = False  # the service could not use these inputs, and has said so in the sheet
-    waiting: bool = False  # first seen without responses, so a preview until told otherwise
+    waiting: bool = False  # first seen before all had answered, so a preview until told otherwise
     responses_tab: str = ""
     open_to: str = ""
     settings: dict[str, str] = field(default_factory=dict)  # as last written

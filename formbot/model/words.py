@@ -43,4 +43,4 @@ def sizes_in_words(smallest: int, largest: int) -> str:
 
 
 def moment(when: datetime) -> str:
-    return f"{when.day} {when:%B %Y at %H:%M}"
+    return f"{when.day} {when:%B %Y at %H:%M} ({when.tzinfo})"

@@ -13,7 +13,7 @@ from formbot.service.discovery import Scope, discover
 from formbot.service.pacing import Pacer
 from formbot.service.schedule import Priority, VisitResult, Watch
 from formbot.service.visiting import Visit
-from formbot.service.worker import Runner, run_apart
+from formbot.service.worker import Runner, run_apart, run_here
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.spreadsheet import GoogleWorkbook
 
@@ -30,6 +30,7 @@ class Service:
         credentials: Path | None = None,
         interval: float = 60,
         quota: int = 60,
+        once: bool = False,
         run: Runner | None = None,
     ) -> None:
         self.scope, self.clock, self.interval = scope, clock, interval
@@ -42,7 +43,9 @@ class Service:
         self.watches: dict[str, Watch] = {}
         self.last_contact = clock.now()  # when Google last did what the service needs of it
         self._pacer = Pacer(clock, quota)
-        self._run = run or partial(run_apart, clock)
+        self._run = run or partial(
+            run_apart, clock, run=partial(run_here, interval=None if once else interval)
+        )
         self._workbooks: dict[str, GoogleWorkbook] = {}  # kept, as that saves a read on each visit
         self._ignored: dict[str, str] | None = None  # None until the first look
         self._visiting: dict[str, Watch] = {}

@@ -67,9 +67,9 @@ class _Remote:
         self.ask(self.id, "write", seen, pages)
 
 
-def run_here(id: str, now: float, ask: Ask) -> VisitResult:
+def run_here(id: str, now: float, ask: Ask, interval: float | None = None) -> VisitResult:
     workbook = _Remote(id, ask)
-    request = Request(unattended=True, now=datetime.fromtimestamp(now, UTC))
+    request = Request(unattended=True, interval=interval, now=datetime.fromtimestamp(now, UTC))
     outcome = running.run(workbook, request, Courier(workbook, lambda other: _Remote(other, ask))).outcome
     return VisitResult(
         outcome.status,

@@ -29,6 +29,7 @@ class Results:
     evaluation: Evaluation
     projects: ProjectResults | None
     notices: Sequence[str]
+    status: Sequence[str]  # what Settings is to say of the teams
     findings: Sequence[Finding]
 
     @property

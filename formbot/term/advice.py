@@ -1,25 +1,41 @@
 """What the instructor should know about the state of the class, beyond the teams themselves."""
 
 from collections.abc import Iterator
+from math import ceil
 
 from formbot.model.errors import Finding, mistake
+from formbot.model.state import Version
 from formbot.model.words import listed, moment
 from formbot.tabs.settings import SHAPING, setting_lines
 from formbot.term.context import RunContext
 from formbot.term.deciding import Decision
 from formbot.term.departures import CONFIRM
 from formbot.term.reading import Inputs
+from formbot.term.request import Request
 
 RERUN = 'Run `formbot rerun`, or choose the Action "form new teams" in Settings.'
+DRIVE_LAG = 240  # seconds, for Drive to show an edit and for the visit
 GROWTH_WORTH_A_RERUN = 1.25
 
 
 def standing(context: RunContext, final: bool) -> str:
     if final:
         return "Teams are final."
-    until = moment(deadline) if (deadline := context.deadline_ahead) else ""
-    ends = f"the deadline, {until}" if until else 'you set a deadline, publish, or choose "keep these teams"'
-    return f"Preview: these teams are formed afresh as answers arrive, until {ends}."
+    until = (
+        f"the deadline, {moment(deadline)}"
+        if (deadline := context.deadline_ahead)
+        else "a deadline that you set"
+    )
+    keep = 'To keep them as they are, choose the Action "keep these teams" in Settings.'
+    return f"Preview: these teams are formed afresh as answers arrive, until {until}. {keep}"
+
+
+def pickup(request: Request) -> str:
+    """How soon an Action is done."""
+    if request.interval is None:
+        return "An Action is done the next time that formbot runs."
+    minutes = ceil((DRIVE_LAG + request.interval) / 60)
+    return f"An Action or an edit is usually picked up within about {minutes} minutes."
 
 
 def notices(context: RunContext, inputs: Inputs, decision: Decision) -> Iterator[str]:
@@ -31,6 +47,10 @@ def notices(context: RunContext, inputs: Inputs, decision: Decision) -> Iterator
         grown = f"The class has grown from {version.formed_for:,} to {size:,}"
         yield f"{grown}, so new teams may be better. {RERUN}"
     yield from decision.notices
+    yield from awaiting_rerun(context, inputs, version)
+
+
+def awaiting_rerun(context: RunContext, inputs: Inputs, version: Version) -> Iterator[str]:
     changed = context.changed_since(version.settings, capstone=inputs.catalogue is not None)
     waiting = [setting.title for setting in SHAPING if setting.name in changed]
     if version.questions not in ("", context.question_choices):

@@ -8,6 +8,7 @@ from formbot.delivery.planning import plan_deliveries
 from formbot.model.errors import FormbotError, NoResponsesError
 from formbot.model.state import Delivery
 from formbot.tabs.results import Results
+from formbot.term.arrivals import is_still_arriving
 from formbot.term.comparing import with_comparisons
 from formbot.term.context import RunContext
 from formbot.term.departures import check_departures
@@ -52,6 +53,14 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
             pages, Outcome("waiting", deadline=context.deadline_ahead, notices=(notice,)), state.outbox
         )
 
+    if (
+        request.unattended
+        and not state.current
+        and not context.settings.deadline
+        and is_still_arriving(context, inputs.classroom)
+    ):
+        context = replace(context, state=replace(state, waiting=True))
+        inputs = replace(inputs, state=replace(inputs.state, waiting=True))
     decision = decide(context, inputs, step)
     results = results_of(context, inputs, decision, step)
     if context.command == "publish":

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from formbot.model.errors import Finding, in_order
 from formbot.model.state import Delivery, State
-from formbot.model.words import counted
+from formbot.model.words import counted, moment
 from formbot.tabs.checks import checks_page
 from formbot.tabs.history import history_page
 from formbot.tabs.kind import content
@@ -48,8 +48,9 @@ def render(context: RunContext, results: Results) -> tuple[list[Page], Results]:
         in_order(results.findings),
     )
     status = [f"The action was not done. {finding}" for finding in context.refused[:1]]
-    status += [advice.standing(context, state.final), f"{results.title}."]
+    status += [*results.status, f"{results.title}."]
     status += [f"{counted(len(checks), 'line')} in Checks."] if checks else []
+    status.append(advice.pickup(context.request))
     status += [PUBLISHING] if any(delivery.status == "pending" for delivery in state.outbox) else []
     return _sealed(context, [*pages, *context.tabs.pages], state, " ".join(status)), results
 
@@ -57,7 +58,9 @@ def render(context: RunContext, results: Results) -> tuple[list[Page], Results]:
 def waiting_pages(context: RunContext) -> list[Page]:
     """Somewhere to set a deadline before the first answer arrives."""
     state = replace(context.state, waiting=True, stopped=False, imports=context.tabs.imports)
-    return _sealed(context, [checks_page([]), *context.tabs.pages], state, "Waiting for the first response.")
+    deadline = f" The deadline is {moment(context.deadline_ahead)}." if context.deadline_ahead else ""
+    status = f"Waiting for the first response.{deadline} {advice.pickup(context.request)}"
+    return _sealed(context, [checks_page([]), *context.tabs.pages], state, status)
 
 
 def stopped_pages(context: RunContext, findings: Sequence[Finding]) -> list[Page]:

@@ -43,6 +43,7 @@ def results_of(context: RunContext, inputs: Inputs, decision: Decision, step: St
         evaluation=evaluation,
         projects=decision.method.explain(problem, assignment),
         notices=list(advice.notices(context, inputs, decision)),
+        status=[advice.standing(context, state.final), *advice.awaiting_rerun(context, inputs, version)],
         findings=[
             *advice.findings(context, inputs, decision),
             *decision.findings,

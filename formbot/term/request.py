@@ -28,6 +28,7 @@ class Request:
     with_tabs: bool = True  # False for the teams alone, without the cost of the comparisons
     # As the service: set up a sheet that has no responses yet, and work out nothing for an unchanged one.
     unattended: bool = False
+    interval: float | None = None  # seconds between the service's looks, if it keeps watching
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     id: str = field(default_factory=lambda: uuid4().hex[:12])
     progress: Callable[[str], None] = lambda step: None

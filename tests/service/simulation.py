@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from random import Random
 from unittest.mock import patch
 from zoneinfo import ZoneInfo
@@ -116,7 +117,9 @@ class Simulation:
 
     def start(self, allow=("example.edu",), named=(), **options):
         self.clock.stop()
-        self.service = Service(Scope.parse(named, allow), self.clock, **{"run": run_here} | options)
+        self.service = Service(
+            Scope.parse(named, allow), self.clock, **{"run": partial(run_here, interval=60)} | options
+        )
         self._next_look = self.clock.now()
         return self
 

@@ -1,10 +1,14 @@
 import math
+from collections import Counter
+from datetime import UTC, datetime
 from itertools import pairwise
+
+import pytest
 
 from formbot.service.schedule import DAY, HOUR, Priority, VisitResult, Watch
 from formbot.service.worker import run_here
 from formbot.survey.demo import simulate
-from tests.service.simulation import final_writes, is_final, setting, teams
+from tests.service.simulation import START, final_writes, is_final, setting, teams
 
 ROWS = simulate(8)
 
@@ -132,3 +136,48 @@ def test_slow_spreadsheets_hold_up_nobody(sim, google):
 
     sim.start(run=run).run(15)
     assert teams(book)
+
+
+def sent(rows, days_ago):
+    moment = datetime.fromtimestamp(START - days_ago * DAY, UTC)
+    return [rows[0], *([f"{moment:%Y-%m-%d %H:%M:%S}", *row[1:]] for row in rows[1:])]
+
+
+@pytest.mark.parametrize(
+    ("answers", "days_ago", "final"), [(3, 1, False), (3, 30, False), (12, 1, False), (12, 30, True)]
+)
+def test_teams_are_a_preview_while_answers_are_still_arriving(sim, google, answers, days_ago, final):
+    book = google.create(sent(simulate(answers), days_ago))
+    sim.start().run(5)
+    assert (len(teams(book)), is_final(book)) == (answers, final)
+    assert ("Preview" in book["Teams"].values()[0]) is not final
+    assert ('choose the Action "keep these teams"' in setting(book, "Status")) is not final
+
+
+def test_early_birds_are_not_kept_together_and_the_preview_can_be_kept(sim, google):
+    rows = sent(simulate(16), 1)
+    book = google.create(rows[:4])
+    sim.start().run(5)
+    book["Form Responses 1"].append(*rows[4:])
+    sim.edited(book)
+    sim.run(300)
+    preview = teams(book)
+    assert sorted(Counter(preview.values()).values()) == [4] * 4
+    sim.set(book, "Action", "keep these teams")
+    sim.run(300)
+    assert (teams(book), is_final(book)) == (preview, True)
+
+
+def test_status_says_what_is_going_on(sim, google):
+    book = google.create(sent(simulate(8), 1))
+    book.time_zone = "Europe/Lisbon"
+    sim.start().run(5)
+    sim.set(book, "Deadline", "2027-03-20 17:00")
+    sim.run(300)
+    assert "20 March 2027 at 17:00 (Europe/Lisbon)" in setting(book, "Status")
+    assert "picked up within about 5 minutes" in setting(book, "Status")
+    sim.set(book, "Action", "keep these teams")
+    sim.run(300)
+    sim.set(book, "Team size", "2")
+    sim.run(300)
+    assert "waiting for a rerun: Team size" in setting(book, "Status")
