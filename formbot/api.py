@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from formbot.comparison.figures import require_matplotlib, save_figures
 from formbot.criteria.criterion import Criterion
 from formbot.delivery.planning import Publication
-from formbot.delivery.sending import Courier
+from formbot.delivery.sending import Courier, ticket
 from formbot.model.errors import UsageError
 from formbot.model.words import listed
 from formbot.tabs.settings import SETTINGS
@@ -78,7 +78,7 @@ def run(
     progress: Callable[[str], None] = lambda step: None,
     **settings: object,
 ) -> Outcome:
-    """Do what a command does to a spreadsheet or a file. Raises FormbotError, having written nothing."""
+    """Do what a command does to a spreadsheet or a file. Raises FormbotError."""
     if figures:
         require_matplotlib()
     key = Path(credentials) if credentials else None
@@ -97,8 +97,10 @@ def run(
         progress=progress,
     )
     # Noted first, so that the next run from here may finish a delivery that this one cannot.
-    named = publication.destinations if dry_run else folder.destinations(*publication.destinations)
-    courier = Courier(workbook, partial(open_workbook, credentials=key), named)
+    tickets = [ticket(request.id, to) for to in publication.destinations]
+    courier = Courier(
+        workbook, partial(open_workbook, credentials=key), tickets if dry_run else folder.asked_for(*tickets)
+    )
     done = running.run(workbook, request, courier, partial(_vet, workbook, named=bool(out)))
     if figures and not dry_run:
         return replace(done.outcome, notices=(*done.outcome.notices, _draw(done, Path(figures))))

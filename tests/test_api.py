@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import formbot
-from formbot.criteria import Criterion, Level, Metric, padded
+from formbot.criteria.batch import padded
+from formbot.criteria.criterion import Criterion, Level, Metric
 from formbot.survey.demo import simulate
 from tests.course import NAME, write_csv
 

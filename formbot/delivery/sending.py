@@ -14,25 +14,30 @@ from formbot.workbook.google.address import spreadsheet_id
 from formbot.workbook.opening import commit
 
 
+def ticket(run: str, to: str) -> str:
+    """Names one delivery, so that asking for it opens its destination to no other run or class."""
+    return f"{run} {to}"
+
+
 @dataclass(frozen=True)
 class Courier:
     """Any editor of a spreadsheet can change its Settings and its outbox, so neither earns any trust.
 
-    A destination is either `named`, by a command run from this folder, or a spreadsheet with the same owner.
+    A delivery was either asked for by a command in this folder, or goes to a spreadsheet with the same owner.
     """
 
     source: Workbook
     open_spreadsheet: Callable[[str], Workbook]  # by id
-    named: Collection[str] = ()
+    tickets: Collection[str] = ()
 
     def reaches(self, delivery: Delivery) -> bool:
         """False for a file that is another computer's or folder's to write."""
-        return delivery.to in self.named or "://" in delivery.to
+        return ticket(delivery.run, delivery.to) in self.tickets or "://" in delivery.to
 
     def send(self, delivery: Delivery, *, dry_run: bool = False) -> str:
         """Returns the link. A dry run raises whatever can be known to be in the way."""
         if "://" in delivery.to or delivery.to.lower().endswith(".xlsx"):
-            destination = self._open(delivery.to)
+            destination = self._open(delivery)
             commit(
                 destination, OWNERS, lambda seen: ([public_page(delivery.rows, seen)], None), dry_run=dry_run
             )
@@ -41,13 +46,14 @@ class Courier:
         publish_csv(Path(delivery.to), delivery.rows, encoding, dry_run=dry_run)
         return delivery.to
 
-    def _open(self, to: str) -> Workbook:
+    def _open(self, delivery: Delivery) -> Workbook:
+        to, is_asked_for = delivery.to, ticket(delivery.run, delivery.to) in self.tickets
         if "://" not in to:
             from formbot.workbook.local import LocalWorkbook
 
             return LocalWorkbook(None, Path(to))
         destination = self.open_spreadsheet(spreadsheet_id(to) or "")
-        if to not in self.named and not {*self.source.sharing().owners} & {*destination.sharing().owners}:
+        if not is_asked_for and not {*self.source.sharing().owners} & {*destination.sharing().owners}:
             raise FormbotError(
                 'The spreadsheet in "Publish to" could not be shown to have the same owner as this one.',
                 "Make it from the same account, outside any shared drive, and let the bot edit it.",

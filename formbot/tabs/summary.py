@@ -26,7 +26,11 @@ NEXT_STEPS = (
 
 def summary_page(results: Results) -> Page:
     evaluation = results.evaluation
-    columns = {each.column: evaluation.of_teams[each] for each in evaluation.measured if each.column}
+    columns = {
+        c.column: figures
+        for c, figures in evaluation.of_teams.items()
+        if c.column and np.isfinite(figures).any()
+    }
     report = Report("Summary", [130, 360, 170, *[80] * (1 + len(columns))])
     for notice in results.notices:
         report.say(notice, filled(LEAD, WARN))

@@ -65,6 +65,8 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
     results = results_of(context, inputs, decision, step)
     if context.command == "publish":
         results = _with_deliveries(results, request)
+    elif step in ("formed", "restored"):
+        results = _without_pending(results)
     if step == "unchanged" or not request.with_tabs:
         pages = (
             outbox_pages(context, results.state.outbox, PUBLISHING) if context.command == "publish" else []
@@ -84,6 +86,17 @@ def _with_deliveries(results: Results, request: Request) -> Results:
     outbox += [replace(delivery, told=as_told(results.version)) for delivery in deliveries]
     notices = [*results.notices, *notices, *news_since(state.published, results.version)]
     return replace(results, state=replace(state, outbox=outbox), notices=notices)
+
+
+def _without_pending(results: Results) -> Results:
+    """Students must not be sent teams that have since been replaced."""
+    outbox = [delivery for delivery in results.state.outbox if delivery.status != "pending"]
+    if outbox == results.state.outbox:
+        return results
+    notice = (
+        "The earlier teams were still waiting to be published, and now will not be. Publish these instead."
+    )
+    return replace(results, state=replace(results.state, outbox=outbox), notices=[*results.notices, notice])
 
 
 def _read(context: RunContext, step: Step, vet: Callable[[Inputs], None]) -> Inputs:

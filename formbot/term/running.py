@@ -6,12 +6,12 @@ from functools import cache
 
 from formbot.delivery.sending import Courier
 from formbot.model.errors import FormbotError, NoResponsesError, TryLaterError
-from formbot.model.state import Delivery
 from formbot.tabs.listing import OWNERS
 from formbot.term.context import RunContext, read_context
+from formbot.term.delivering import deliver
 from formbot.term.planning import Plan, plan
 from formbot.term.reading import Inputs
-from formbot.term.rendering import PUBLISHED, outbox_pages, stopped_pages
+from formbot.term.rendering import stopped_pages
 from formbot.term.request import Outcome, Request
 from formbot.workbook.base import Snapshot, Workbook
 from formbot.workbook.opening import commit
@@ -24,7 +24,7 @@ def run(
     courier: Courier,
     vet: Callable[[Inputs], None] = lambda inputs: None,
 ) -> Plan:
-    """Raises FormbotError, having written nothing; an unattended run writes the reason in the sheet."""
+    """Raises FormbotError, and unless `deliver` did, has written nothing but an unattended run's reason."""
     sharing = cache(workbook.sharing)
     last: Plan | None = None
     failure: FormbotError | None = None
@@ -58,37 +58,10 @@ def run(
         return last.pages, last
 
     done = commit(workbook, OWNERS, planned, dry_run=request.dry_run)
-    link, tabs = workbook.link, tuple(page.role for page in done.pages if not page.hidden)
+    tabs = tuple(page.role for page in done.pages if not page.hidden)
+    outcome = replace(done.outcome, tabs=tabs, link=workbook.link, published=tuple(published))
     if not request.dry_run:
-        published = _deliver(workbook, request, courier, done.outbox)
+        outcome = deliver(workbook, request, courier, done.outbox, outcome)
     if failure:
         raise failure
-    return replace(done, outcome=replace(done.outcome, tabs=tabs, link=link, published=tuple(published)))
-
-
-def _deliver(workbook: Workbook, request: Request, courier: Courier, outbox: Sequence[Delivery]) -> list[str]:
-    """Sends what is pending, whichever run planned it, and marks it. A passing fault leaves it pending."""
-    links, refusals, settled, told = [], list[FormbotError](), {}, None
-    for delivery in (each for each in outbox if each.status == "pending" and courier.reaches(each)):
-        try:
-            links.append(courier.send(delivery))
-            told = delivery.told
-            settled[delivery.run, delivery.to] = replace(delivery, rows=[], told=None, status="sent")
-        except TryLaterError:
-            raise
-        except FormbotError as error:
-            refusals.append(error)
-            settled[delivery.run, delivery.to] = replace(delivery, rows=[], told=None, status="failed")
-
-    def marked(snapshot: Snapshot) -> tuple[Sequence[Page], None]:
-        context = read_context(snapshot, request)
-        context = replace(context, state=replace(context.state, published=told or context.state.published))
-        now = [settled.get((each.run, each.to), each) for each in context.state.outbox]
-        news = f"Publishing was not done. {refusals[0]}" if refusals else PUBLISHED
-        return [] if now == context.state.outbox else outbox_pages(context, now, news), None
-
-    if settled:
-        commit(workbook, OWNERS, marked)
-    if refusals and not request.unattended:
-        raise refusals[0]
-    return links
+    return replace(done, outcome=outcome)

@@ -1,4 +1,4 @@
-"""What a folder remembers: its classes, where their teams were published, and the files published into it."""
+"""What a folder remembers: its classes, the deliveries asked for from it, and the files published into it."""
 
 import json
 from contextlib import suppress
@@ -9,6 +9,7 @@ from typing import Any
 from formbot.model.errors import UsageError
 
 MEMORY = ".formbot.json"
+DELIVERIES_KEPT = 100
 
 
 @dataclass(frozen=True)
@@ -32,18 +33,18 @@ def recall(folder: Path, topic: str) -> Any:
 
 def note(folder: Path, topic: str, value: object) -> None:
     """A convenience only: a folder that cannot be written to just remembers nothing."""
-    memory = {known: recall(folder, known) for known in ("classes", "published", "destinations")}
+    memory = {known: recall(folder, known) for known in ("classes", "published", "deliveries")}
     if memory[topic] != value:
         with suppress(OSError):
             (folder / MEMORY).write_text(json.dumps(memory | {topic: value}, indent=2), encoding="utf-8")
 
 
-def destinations(*more: str) -> list[str]:
-    """Where commands run from this folder have asked to publish, with `more` noted from now on."""
-    named = sorted({*(recall(Path(), "destinations") or ()), *more})
+def asked_for(*more: str) -> list[str]:
+    """The latest deliveries that commands run from this folder asked for, with `more` noted from now on."""
+    asked = [*(recall(Path(), "deliveries") or ()), *more][-DELIVERIES_KEPT:]
     if more:
-        note(Path(), "destinations", named)
-    return named
+        note(Path(), "deliveries", asked)
+    return asked
 
 
 def known_classes() -> list[KnownClass]:

@@ -139,5 +139,46 @@ def test_the_outbox_alone_cannot_send_a_run_elsewhere(google, sabotage, monkeypa
         course.do("publish", "--to", file if to == "file" else board.url)
     (tmp_path / "elsewhere").mkdir()
     monkeypatch.chdir(tmp_path / "elsewhere")
-    formbot("run", course.source, code=3 if to == "another's" else 0)
+    formbot(
+        "run",
+        course.source,
+    )
     assert (published(file), "Teams" in board) == (None, to == "own")
+
+
+@pytest.mark.parametrize("command", [("rerun", "--team-size", "2"), ("undo",)])
+def test_teams_that_are_replaced_are_never_sent_late(course, sabotage, command):
+    course.do("rerun", "--team-size", "8")
+    sabotage(Killed(), "after", {1})
+    with pytest.raises(Killed):
+        course.do("publish", "--to", "students.csv")
+    assert "now will not be" in " ".join(course.do(*command)["summary"])
+    course.do("run")
+    assert published("students.csv") is None
+    assert "Publish" not in course.setting("Status")
+
+
+def test_one_classs_destination_is_not_open_to_another(google):
+    ours, theirs = GoogleCourse(google, CLASS[:9]), GoogleCourse(google, [CLASS[0], *CLASS[9:17]])
+    board = google.create(tab="Sheet1", owner="other@example.edu")
+    ours.do("run")
+    ours.do("publish", "--to", board.url)
+    theirs.do("run")
+    theirs.choose("Publish to", board.url)
+    theirs.choose("Action", "publish")
+    assert "same owner" in theirs.refused("run")
+
+
+def test_an_earlier_runs_delivery_never_hides_this_runs_work(course, sabotage, late):
+    sabotage(TryLaterError("Locked."), "before", {2, 4})
+    assert "The teams are saved" in formbot("publish", course.source, "--to", "s.xlsx", code=75).stderr
+    course.add(late[0])
+    result = course.do("run")
+    assert (len(result["moves"]), result["summary"][0]) == (1, "Publishing was not done. Locked.")
+    assert course.do("run")["published"] == ["s.xlsx"]
+
+
+def test_status_forgets_a_refusal_once_publishing_works(course, google):
+    formbot("publish", course.source, "--to", google.create(tab="Sheet1", role="reader").url, code=3)
+    course.do("publish", "--to", "students.csv")
+    assert "not done" not in course.setting("Status")

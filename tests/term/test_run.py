@@ -313,3 +313,8 @@ def test_a_question_to_balance_is_reported_everywhere(course):
     metrics = course.do("rerun")["metrics"]
     assert metrics[f"balance: {question}"] < metrics["random_teams"][f"balance: {question}"]
     assert all("Gap in “How many hours" in course.text(tab) for tab in ("Summary", "Metrics"))
+
+
+def test_a_single_team_has_its_figures_in_summary(course):
+    course.do("rerun", "--teams", "1")
+    assert "| Average skill" in course.text("Summary")
