@@ -143,6 +143,6 @@ def _goals_would_help(task: Task, allocation: Allocation) -> Iterator[Finding]:
         yield Finding(
             "Settings",
             f"Putting teams before projects would take {listed(gains)}, at some cost in project choices.",
-            'If that is worth it, set "Teams before projects" to yes, and rerun.',
+            'If that is worth it, set "Teams before projects" to yes, and form new teams.',
             "Put project choices first.",
         )

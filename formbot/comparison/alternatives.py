@@ -18,6 +18,7 @@ class Choice:
     names: list[str]
     team_of: Indices
     command: str  # what adopts it
+    in_settings: str  # or else what to change there
 
 
 def choices(problem: Problem, assignment: Assignment, comparisons: Comparisons) -> list[Choice]:
@@ -28,7 +29,7 @@ def choices(problem: Problem, assignment: Assignment, comparisons: Comparisons) 
         repeated = index == 0 and not alternative.graded and _same_teams(team_of, assignment.team_of)
         if (team_of != UNPLACED).any() and not repeated:
             found.append(
-                Choice(alternative.title, alternative.names, team_of, _command(problem, alternative))
+                Choice(alternative.title, alternative.names, team_of, *_adoption(problem, alternative))
             )
     return found
 
@@ -36,7 +37,7 @@ def choices(problem: Problem, assignment: Assignment, comparisons: Comparisons) 
 def caveats(problem: Problem, comparisons: Comparisons) -> list[str]:
     """Why alternatives are absent or out of date."""
     if _withdrawn(problem, comparisons):
-        return ["The alternatives were formed under earlier settings, and return after formbot rerun."]
+        return ["The alternatives were formed under earlier settings, and return with new teams."]
     today = {student.key for student in problem.classroom.students}
     if not comparisons.students or today == set(comparisons.students):
         return comparisons.notes
@@ -53,15 +54,16 @@ def _withdrawn(problem: Problem, comparisons: Comparisons) -> bool:
     return not graded(problem) and any(alternative.graded for alternative in comparisons.alternatives)
 
 
-def _command(problem: Problem, alternative: Alternative) -> str:
-    words = ["formbot rerun"]
+def _adoption(problem: Problem, alternative: Alternative) -> tuple[str, str]:
+    """The command, and the same in the words of Settings."""
+    changes = {}
     if alternative.model != problem.settings.model:
-        words.append(f"--model {alternative.model}")
+        changes[f"--model {alternative.model}"] = f"Model: {alternative.model}"
     if alternative.focus != problem.settings.focus:
-        words.append(f"--focus {alternative.focus}")
+        changes[f"--focus {alternative.focus}"] = f"Focus: {alternative.focus}"
     if graded(problem) and not alternative.graded:
-        words.append("--no-gpa")
-    return " ".join(words)
+        changes["--no-gpa"] = "Use GPA: no"
+    return " ".join(["formbot rerun", *changes]), "; ".join(changes.values()) or "No change"
 
 
 def _same_teams(one: Indices, other: Indices) -> bool:

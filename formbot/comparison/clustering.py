@@ -22,7 +22,7 @@ def grouping(problem: Problem) -> Indices:
     """The groups behind `--model`, before repair. gmm spreads each archetype; the rest put like with like."""
     room, settings = problem.classroom, problem.settings
     if lack := lacking(settings.model, room):
-        remedy = "Check the Questions tab, or choose another model, such as --model formbot."
+        remedy = "Check the Questions tab, or set Model to formbot."
         raise FormbotError(f"The model {settings.model} needs {lack}.", remedy, "Settings")
     sections = [(section.subproblem.students, len(section.teams)) for section in plan(problem).sections]
     if settings.model == "gmm":

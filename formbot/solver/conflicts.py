@@ -70,7 +70,7 @@ def rules_error(problem: Problem, subproblem: Subproblem, section: str, kept: bo
         return conflict_error(students, rules)
 
     rules = minimal_conflict(subproblem.rules, lambda some: _impossible(subproblem, some))
-    largest, again = int(subproblem.largest.max()), " and run `formbot rerun`" * kept
+    largest, again = int(subproblem.largest.max()), ' (in Settings, with the Action "form new teams")' * kept
     sizes = sizes_in_words(int(subproblem.smallest.min()), largest)
     given = f" with {counted(subproblem.teams, 'team')} of {sizes}{in_section(section)}"
     needed = max(largest, int(replace(subproblem, rules=tuple(rules)).ruled.sum()))

@@ -46,8 +46,8 @@ def alternatives_page(results: Results) -> Page:
     # Beside the table, past an empty column, so that the table can be sorted and filtered.
     notes = [
         "Each column is another way to split the class. Team numbers mean nothing across columns.",
-        "Metrics scores each one. To adopt one, run its command:",
-        *(f"{choice.title}: {choice.command}" for choice in others),
+        'Metrics scores each one. To adopt one, change Settings, and choose the Action "form new teams".',
+        *(f"{choice.title}. {choice.in_settings}" for choice in others),
     ]
     notes = [*(notes if others else ()), *caveats(problem, comparisons)] or [
         "This form gives no alternatives."

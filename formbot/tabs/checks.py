@@ -23,7 +23,9 @@ def checks_page(findings: Sequence[Finding]) -> Page:
         texts = (finding.place, finding.problem, finding.done, finding.remedy)
         page.rows.append([Cell(level, filled(WRAPPED, fill)), *(Cell(t[:MAX_CELL], WRAPPED) for t in texts)])
     if len(findings) > MOST_FINDINGS:
-        rest = f"{len(findings) - MOST_FINDINGS:,} more, none more serious than these. --json lists them all."
+        rest = (
+            f"{len(findings) - MOST_FINDINGS:,} more, none more serious than these. Settle these to see them."
+        )
         page.rows.append([Cell(), Cell(), Cell(rest, WRAPPED)])
     if not findings:
         page.rows.append([Cell("Fine", filled(WRAPPED, GOOD)), Cell(), Cell("Nothing needs a look.")])

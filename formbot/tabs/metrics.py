@@ -16,13 +16,13 @@ from formbot.model.problem import Problem
 from formbot.model.teams import Assignment
 from formbot.model.words import counted, listed
 from formbot.tabs.kind import TabKind
-from formbot.tabs.layout import LEAD, TITLE, WARN, Report, Rows, marked, number, wide
+from formbot.tabs.layout import LEAD, TITLE, WARN, WRAPPED, Report, Rows, marked, number, wide
 from formbot.tabs.metrics_paper import add_paper
 from formbot.tabs.metrics_projects import add_objectives
 from formbot.tabs.results import Results
 from formbot.tabs.scorecard import IN_USE, RANDOM, explain, scorecard
 from formbot.workbook.base import Owner
-from formbot.workbook.page import Page
+from formbot.workbook.page import Cell, Page
 
 
 def metrics_page(results: Results) -> Page:
@@ -101,19 +101,20 @@ def _add_side_by_side(report: Report, scores: Mapping[str, Figures], metrics: Se
 def _add_commands(report: Report, others: Sequence[Choice], assignment: Assignment) -> None:
     report.heading(
         "To adopt an alternative",
-        "Its command gives exactly the teams in the Alternatives tab, as long as the answers, rules, pins "
-        "and other settings have not changed. Or make the same change in Settings, and choose the action "
-        "“form new teams”.",
+        "Make its change in Settings and choose the Action “form new teams”, or run its command. That gives "
+        "exactly the teams in Alternatives, while the answers, rules, pins and other settings are the same.",
     )
     rows: Rows = [
         [
             choice.title,
             number(pairs_kept(assignment.team_of, choice.team_of), "0%"),
-            wide(choice.command, 6),
+            Cell(choice.in_settings, WRAPPED, 2),
+            Cell(),
+            wide(choice.command, 4),
         ]
         for choice in others
     ]
-    report.table(["Alternative", "Teammates kept", "Command"], rows)
+    report.table(["Alternative", "Teammates kept", "In Settings", "", "Command"], rows)
     explain(report, "Teammates kept", "the share of today's pairs of teammates who would stay together.")
     if any(choice.title.endswith("repaired") for choice in others):
         explain(report, "Repaired", "a model's groups, with the fewest moves that meet your sizes and rules.")

@@ -91,8 +91,8 @@ def add_paper(report: Report, evaluation: Evaluation, comparisons: Comparisons) 
     )
     if not room.wishes:
         report.hint(
-            "To adopt one, repaired to meet your sizes and rules: formbot rerun --model NAME, where NAME is "
-            f"one of {', '.join(comparisons.models)}."
+            "To adopt one, repaired to meet your sizes and rules, form new teams with Model in Settings set "
+            f"to one of {', '.join(comparisons.models)}."
         )
     if len(comparisons.students) > SAMPLE:
         report.hint(

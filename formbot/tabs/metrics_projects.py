@@ -32,7 +32,7 @@ def add_objectives(report: Report, results: ProjectResults, stored: ProjectCompa
         "Fair has the fewest students at the worst level, then at the next. Total has the best sum. First "
         "choices has the most at the best level, then at the next. "
         + "All three first put as few as they can on a project they did not rank. " * scale.unranked
-        + "To change, set Objective and rerun."
+        + "To change, set Objective and form new teams."
     )
     report.heading("Projects: what students got under each objective", hint)
     rows: Rows = [[label, *(int(n) for n in row)] for label, row in _by_level(scale, counts)]

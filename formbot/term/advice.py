@@ -71,7 +71,8 @@ def findings(context: RunContext, inputs: Inputs, decision: Decision) -> Iterato
         yield mistake(
             "Sharing",
             f"This spreadsheet is open to {context.state.open_to}, who can read every student's answers.",
-            "Under Share, set General access to Restricted. Use publish to show students their teams.",
+            "Under Share, set General access to Restricted. "
+            'To show students their teams, choose the Action "publish".',
         )
     if decision.state.final and (deadline := context.deadline_ahead):
         problem = f"These teams are final, so the deadline of {moment(deadline)} will not change them."

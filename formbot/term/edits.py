@@ -187,7 +187,14 @@ def _damage(rows: TeamsRows, written: Version, state: State, students: Sequence[
     place = grid.tab.title or "Teams"
     restored = "Put back what formbot last wrote."
     if not grid.lines():
-        return [Finding(place, "The tab was deleted or emptied.", "For new teams, use rerun.", restored)]
+        return [
+            Finding(
+                place,
+                "The tab was deleted or emptied.",
+                'For new teams, choose the Action "form new teams".',
+                restored,
+            )
+        ]
     if grid.header_line < 0:
         findings.append(Finding(place, "The header row was missing.", "", restored))
     if lost := [title for column, title in state.columns.items() if column not in grid.columns]:

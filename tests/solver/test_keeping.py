@@ -126,9 +126,9 @@ def test_a_new_section_gets_new_teams_and_a_pin_may_cross_sections():
     assert moved(current, keep(problem_for(room), current, [4, 4])) == [3]
 
 
-def test_a_conflict_with_kept_teams_names_rerun():
+def test_a_conflict_with_kept_teams_says_to_form_new_ones():
     with pytest.raises(
-        FormbotError, match=r"Student 0, Student 1 and Student 4 apart.*at least 3 teams.*rerun"
+        FormbotError, match=r"Student 0, Student 1 and Student 4 apart.*at least 3 teams.*form new teams"
     ):
         keep(problem_for(blank(8), apart(0, 1, 4)), teams_of(4, 4), [4, 4])
 

@@ -49,7 +49,7 @@ def test_format_1_keeps_a_capstones_rounds_corrections_and_comparisons():
     def objectives():
         return [
             row[:6]
-            for row in course.values("Metrics")[: course.line("How well the teams fit together", "Metrics")]
+            for row in course.values("Metrics")[4 : course.line("How well the teams fit together", "Metrics")]
         ]
 
     before, compared = course.records(), objectives()
