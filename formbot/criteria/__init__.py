@@ -11,6 +11,7 @@ CRITERIA = (
     "avoid:AvoidRequests",
     "repeats:NoRepeats",
     "isolation:NobodyIsolated",
+    "dealing:DealtOut",
     "skills:SkillsCovered",
     "requests:AskersGranted",
     "requests:RequestsGranted",

@@ -23,6 +23,8 @@ class Use(StrEnum):
     EMAIL = "email"
     ID = "id"
     SECTION = "section"
+    TEAM = "team"
+    MEMBERS = "team members"
     FREE = "availability (free)"
     BUSY = "availability (busy)"
     TIME_ZONE = "time zone"
@@ -32,9 +34,11 @@ class Use(StrEnum):
     MIX = "mix"
     BALANCE = "balance"
     DONT_ISOLATE = "don't isolate"
+    DEAL_OUT = "deal out"
     GPA = "GPA"
     WANTS = "wants to work with"
     AVOIDS = "wants to avoid"
+    PROSE = "requests in sentences"
     PROJECT_RATING = "project rating"
     PROJECT_RANK = "project rank"
     IGNORE = "ignore"
@@ -71,6 +75,8 @@ class Student:
     answers: tuple[str, ...] = ()  # by column; empty for a student who never answered
     roster: Mapping[str, str] = field(default_factory=dict)  # the roster's row, by header
     reinstated: bool = False  # in the class only because their leaving was undone
+    # The aliases that the response has if its name and id are overlooked, as formbot 0.1 did in some layouts.
+    response_aliases: frozenset[str] = frozenset()
 
     @property
     def shown(self) -> str:
@@ -80,7 +86,7 @@ class Student:
 
 @dataclass(frozen=True, eq=False)
 class Trait:
-    """The answers to one question whose use is skill, similar, mix, balance, don't isolate or GPA.
+    """The answers to one question whose use is skill, similar, mix, balance, don't isolate, deal out or GPA.
 
     A scale has one column, from 0 at the scale's bottom to 1 at its top, so 0.5 is its middle.
     A choice (one option) or checkboxes (several) have a 0 or 1 column per option.
@@ -118,6 +124,16 @@ class Wishes:
     values: Floats  # student by project: the rating (high is good) or rank (1 is best); NaN if not given
 
 
+@dataclass(frozen=True)
+class OwnTeam:
+    """Students who came as a team: they made it themselves, or the instructor lists it."""
+
+    name: str  # empty if it has none
+    students: tuple[int, ...]
+    place: str
+    adopted: bool = False  # from the instructor's list, so it is never joined to another
+
+
 @dataclass(frozen=True, eq=False)
 class Classroom:
     """Students are in an order that depends neither on the rows' order nor on any GPA."""
@@ -132,6 +148,7 @@ class Classroom:
     wishes: Wishes | None = None
     findings: tuple[Finding, ...] = ()
     absent: tuple[Student, ...] = ()  # excluded, or gone from the roster: known, but not placed
+    own_teams: tuple[OwnTeam, ...] = ()  # nobody is in two
 
     def traits_for(self, *uses: Use) -> tuple[Trait, ...]:
         """Those that count: a weight of 0 switches a question off."""

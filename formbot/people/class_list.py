@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from formbot.model.classroom import Use
 from formbot.model.words import fold
-from formbot.people.identity import Record, detect_identity, is_filler
+from formbot.people.identity import Record, is_filler, own_columns
 from formbot.people.names import email_key, is_placeholder
 from formbot.text import vocabulary
 from formbot.text.columns import Column, read_columns
@@ -39,8 +39,7 @@ def read_class_list(tab: Tab) -> ClassList:
     columns = read_columns(replace(table, header=header))
     # "Matrices" is no matriculation number, and "Name that graph" is no name.
     candidates = [column for column in columns if not _holds_marks(column)]
-    guesses = detect_identity(columns)
-    uses = {column: guesses[column.index].use for column in candidates if column.index in guesses}
+    uses = {column: use for column, use in own_columns(columns).items() if column in candidates}
     titled = [column for column in candidates if _is_known_title(column.header)]
     if not titled:
         uses = _by_looks([column for column in candidates if column.index < 3]) | uses

@@ -1,5 +1,6 @@
 """From people to students: labels, aliases, the instructor's rules and what needs a look."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +11,9 @@ from formbot.model.rules import RuleRow
 from formbot.model.words import counted, listed
 from formbot.people.identity import Record
 from formbot.people.matching import Person, lookalikes
-from formbot.people.names import Directory, described, email_key, id_key, name_key
-from formbot.people.sections import read_sections
+from formbot.people.names import Directory, described, email_key, id_key, is_same_name, name_key
+from formbot.people.repeats import repeats
+from formbot.people.sections import read_sections, section_doubts
 from formbot.text.table import Table
 
 MOST_LINES = 15  # of one kind in Checks; the rest share a line
@@ -24,6 +26,13 @@ class Enrolment:
     rows: list[int | None]  # each student's response
     absent: tuple[Student, ...]
     findings: list[Finding]
+    people: list[Person]  # who each student is
+
+
+def told_apart(rules: Sequence[RuleRow]) -> set[str]:
+    """The names that a rule gives with a response's time or row, as it would for one of two namesakes."""
+    found = (re.fullmatch(r"(.+) \((?:row \d+|[\d: -]{19})\)", name) for rule in rules for name in rule.names)
+    return {name_key(match[1]) for match in found if match}
 
 
 def enrol(
@@ -32,7 +41,10 @@ def enrol(
     rules: Sequence[RuleRow],
     once_enrolled: frozenset[str],
     reinstated: Sequence[Student] = (),
+    *,
+    signed_in: bool,
 ) -> Enrolment:
+    """`signed_in` says that the form itself vouches for who sent each response."""
     has_roster = any(person.enrolments for person in people)
     students = _students(people, table)
     if reinstated:
@@ -48,7 +60,8 @@ def enrol(
     present = {
         p: replace(s, section=section) for (p, s), section in zip(present.items(), sections, strict=True)
     }
-    findings = list(_account(present, has_roster))
+    findings = [*repeats(present, table, signed_in=signed_in), *_account(present, has_roster)]
+    findings += section_doubts(present)
     if left:
         names = [described(students[person]) for person in left]
         problem = f"No longer on the roster: {listed(names, MOST_EMAILS)}."
@@ -59,6 +72,7 @@ def enrol(
         [latest.row if (latest := person.latest) else None for person in present],
         tuple(student for person, student in students.items() if person in gone),
         findings,
+        list(present),
     )
 
 
@@ -105,12 +119,15 @@ def _students(people: list[Person], table: Table) -> dict[Person, Student]:
 def _draft(person: Person, table: Table) -> Student:
     records, latest = person.records, person.latest
     aliases = person.handles | {f"name:{name}" for name in person.names}
-    if not person.handles:
-        for record in person.responses:
-            aliases.add(f"response:{record.digest}")
-            if time := record.time:  # the same whether 4/5 is read as April or as May
-                early, late = sorted((time.month, time.day))
-                aliases.add(f"response:{time.year}-{early}-{late} {time:%H:%M:%S}")
+    of_responses = set()
+    for record in person.responses:
+        of_responses.add(f"response:{record.digest}")
+        if time := record.time:  # the same whether 4/5 is read as April or as May
+            early, late = sorted((time.month, time.day))
+            of_responses.add(f"response:{time.year}-{early}-{late} {time:%H:%M:%S}")
+    if not person.handles and not any(record.is_member for record in records):
+        aliases |= of_responses
+    of_responses |= {f"id:{id_key(record.serial)}" for record in person.responses if record.serial}
     typed_first = sorted(records, key=lambda record: record.row is None)
     return Student(
         key="",
@@ -123,6 +140,7 @@ def _draft(person: Person, table: Table) -> Student:
         answers=tuple(table.rows[latest.row]) if latest and latest.row is not None else (),
         roster=records[0].roster,
         reinstated=records[0].reinstated,
+        response_aliases=frozenset(of_responses),
     )
 
 
@@ -135,9 +153,10 @@ def _order(person: Person, student: Student) -> tuple[str, ...]:
 def _labels(person: Person, student: Student, table: Table) -> list[str]:
     """What could go in the ID column, best first. The last is always unique."""
     record = person.latest or person.records[0]
-    line = record.place.rpartition("!A")[2]
+    cell = record.place.rpartition("!")[2]
+    line = f"row {cell[1:]}" if re.fullmatch(r"A\d+", cell) else f"cell {cell}"
     finders = [f"{record.time:%Y-%m-%d %H:%M:%S}"] if record.time else []
-    finders.append(f"row {line}" if person.responses else f"roster row {line}")
+    finders.append(f"roster {line}" if record.row is None else line)
     shown = student.name or student.id or student.email
     found = [f"{shown} ({finder})" if shown else f"Response {finder}" for finder in finders]
     if not shown:  # rows shift when one is deleted, and a rule must not then bind whoever took the place
@@ -172,7 +191,7 @@ def _named(
 ) -> list[list[Person]]:
     """Whom each rule names. A name that two share names both, if a rule says that they are one."""
     people, everyone = list(students), list(students.values())
-    directory = Directory(everyone)
+    directory = Directory(everyone, by_serial=True)
     named: list[list[Person]] = []
     problems = []
     for rule in rules:
@@ -193,12 +212,12 @@ def _named(
 
 
 def _account(students: dict[Person, Student], has_roster: bool) -> Iterator[Finding]:
-    """Who answered twice, who may have, who is not on the roster and who never answered."""
+    """Who may have answered twice, who is not on the roster and who never answered."""
     doubles = lookalikes(list(students))
     yield from _few(
         [_doubled([students[person] for person in group]) for group in doubles], "possible doubles"
     )
-    silent = [student for person, student in students.items() if not person.responses]
+    silent = [student for person, student in students.items() if person.enrolments and not person.responses]
     if has_roster:
         doubled = {person for group in doubles for person in group}
         strangers = [s for person, s in students.items() if not person.enrolments and person not in doubled]
@@ -212,31 +231,16 @@ def _account(students: dict[Person, Student], has_roster: bool) -> Iterator[Find
             "Remind them, or add an exclude rule for anyone who has left.",
             "Placed them anyway, apart from each other where that is possible.",
         )
-    if repeats := {person: s for person, s in students.items() if len(person.responses) > 1}:
-        timed = all(record.time for person in repeats for record in person.responses)
-        renamed = any(len({r.name_key for r in person.responses} - {""}) > 1 for person in repeats)
-        names = [
-            " or ".join({r.name_key: r.name for r in reversed(person.records) if r.name}.values()) or s.label
-            for person, s in repeats.items()
-        ]
-        yield Finding(
-            next(iter(repeats.values())).place,
-            f"{counted(len(repeats), 'student')} answered more than once: {listed(names, 40)}.",
-            "If two people shared an email or id, correct one." if renamed else "",
-            "Used the latest answers."
-            if timed
-            else "Used the latest answers or, with no timestamp, the fullest.",
-            Severity.CHECK if renamed or not timed else Severity.NOTE,
-        )
-    if len({student.section for student in students.values()} - {""}) > 1 and (
-        unknown := [student for student in students.values() if not student.section]
-    ):
-        yield Finding(
-            unknown[0].place,
-            f"No known section for {listed([described(student) for student in unknown], 40)}.",
-            "Correct the section in the response or the roster.",
-            "Placed anyway.",
-        )
+    renamed = [
+        f'{described(student)} as "{latest.name}"'
+        for person, student in students.items()
+        if person.enrolments and (latest := person.latest) and latest.name
+        if not is_same_name(latest.name_key, name_key(student.name))
+    ]
+    if renamed:
+        problem = f"The roster and the response give different names: {listed(renamed, 40)}."
+        remedy = "If a response is someone else's, correct its id or email."
+        yield Finding("Roster", problem, remedy, "Matched them by their id or email.")
 
 
 def _doubled(group: list[Student]) -> Finding:

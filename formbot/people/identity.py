@@ -7,8 +7,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from formbot.model.classroom import Use
+from formbot.model.classroom import Student, Use
 from formbot.model.words import fold
+from formbot.people.members import (
+    are_members,
+    holds_teams,
+    is_team_title,
+    member_columns,
+    members_in,
+    teams_in,
+)
 from formbot.people.names import email_key, id_key, is_placeholder, name_key
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess
@@ -18,6 +26,8 @@ from formbot.text.timestamps import parse_timestamp, read_timestamps
 
 _NOT_STUDENTS = vocabulary.TEST_STUDENT | vocabulary.POINTS_POSSIBLE | vocabulary.SUMMARY
 _ANOTHERS_EMAIL = re.compile(r"\b(?:advis[eo]r|supervisor|mentor|sponsor|parent|guardian)(?: ?s)? e ?mail")
+_OWN_KIND_OF_ID = re.compile(r"\b[A-Z][A-Za-z]{0,5}ID\b")  # "EID", "CWID"
+NAMES = (Use.NAME, Use.FIRST_NAME, Use.LAST_NAME)
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,10 @@ class Record:
     filled: int = 0
     roster: Mapping[str, str] = field(default_factory=dict)
     reinstated: bool = False
+    line: int = 0  # in the tab, which the members of one team's row share
+    serial: str = ""  # the export's own number for it
+    team: str = ""
+    is_member: bool = False  # one of several whom a row lists
 
     @cached_property
     def handles(self) -> list[str]:
@@ -58,10 +72,51 @@ def is_filler(record: Record) -> bool:
 
 
 def detect_identity(columns: Sequence[Column]) -> dict[int, Guess]:
+    """Who answered and when, and the team that they came in."""
+    listing = member_columns(columns)
+    own = own_columns([column for column in columns if column not in listing], by_looks=not listing)
+    if listing:
+        rows = range(len(columns[0].cells))
+        named = [[text for column in listing for text in members_in(column, row)] for row in rows]
+        titles, has_team = [c.header for c in listing], any(is_team_title(c.header) for c in columns)
+        if not are_members(titles, named, respondents_of(own, len(rows)), has_team=has_team):
+            listing, own = [], own_columns(columns)
+    rest = [column for column in columns if column not in listing and column not in own]
+    is_list = len(rest) == 1 and Use.TIMESTAMP not in own.values()
+    teams = [column for column in rest if holds_teams(column, has_members=bool(listing), is_list=is_list)]
+    teams.sort(key=lambda column: (-len(column.answers), not vocabulary.NAME.within(column.header)))
+    uses = own | dict.fromkeys(listing, Use.MEMBERS) | dict.fromkeys(teams[:1], Use.TEAM)
+    return {column.index: Guess(use) for column, use in uses.items()}
+
+
+def respondents_of(own: Mapping[Column, Use], rows: int) -> list[Student]:
+    """Who each row says that it is from, before any are merged."""
+
+    def cells(row: int, *uses: Use) -> list[str]:
+        return [column.cells[row] for column, use in own.items() if use in uses and column.cells[row]]
+
+    found = []
+    for row in range(rows):
+        name, email, id = (
+            " ".join(cells(row, *NAMES)),
+            *("".join(cells(row, u)[:1]) for u in (Use.EMAIL, Use.ID)),
+        )
+        found.append(Student("", name or email or id, name, email, id))
+    return found
+
+
+def own_columns(columns: Sequence[Column], *, by_looks: bool = True) -> dict[Column, Use]:
+    """Those that say who answered, and when. Not `by_looks` beside members, as a team's title can mislead."""
+    claims = {c: use for c in columns if (use := _own_use(c, is_first=c is columns[0]))}
     found: dict[int, Use] = {}
-    for column in columns:
-        use = _own_use(column, is_first=column is columns[0])
-        if use and (use in (Use.EMAIL, Use.ID) or use not in found.values()):
+    for column, use in claims.items():
+        alike = [other for other in claims if claims[other] is use]
+        if use in (Use.EMAIL, Use.ID):
+            is_own = not _holds_classmates(column, alike[0])
+        else:  # a tool's own Name column may be empty beside the form's
+            fullest = max(other.answered for other in alike)
+            is_own = use not in found.values() and 2 * column.answered >= fullest
+        if is_own:
             found[column.index] = use
     uses = {use: index for index, use in found.items()}
     if Use.NAME in uses and (Use.FIRST_NAME in uses) != (Use.LAST_NAME in uses):
@@ -70,26 +125,37 @@ def detect_identity(columns: Sequence[Column]) -> dict[int, Guess]:
         if not vocabulary.FULL_NAME.within(name.header):
             found[name.index] = Use.LAST_NAME if Use.FIRST_NAME in uses else Use.FIRST_NAME
     spare = [column for column in columns if column.index not in found and not column.row]
+    spare = [column for column in spare if by_looks and not is_team_title(column.header)]
     if Use.ID not in uses:
         found |= {column.index: Use.ID for column in [c for c in spare[:2] if _holds_ids(c)][:1]}
-    if not uses.keys() & {Use.NAME, Use.FIRST_NAME, Use.LAST_NAME}:
+    if not uses.keys() & NAMES:
         spare = [column for column in spare if column.index not in found]
         names = [c for c in spare if vocabulary.NICKNAME.within(c.header) and c.is_distinct]
         names += [c for c in spare[:1] if c.index <= 3 and _holds_names(c)]
         found |= {column.index: Use.NAME for column in names[:1]}
-    elif uses.keys() & {Use.NAME, Use.FIRST_NAME, Use.LAST_NAME} == {Use.LAST_NAME}:
+    elif uses.keys() & NAMES == {Use.LAST_NAME}:
         found |= {
             c.index: Use.FIRST_NAME for c in [c for c in spare if vocabulary.NICKNAME.within(c.header)][:1]
         }
-    return {index: Guess(use) for index, use in found.items()}
+    return {column: found[column.index] for column in columns if column.index in found}
+
+
+def _holds_classmates(column: Column, own: Column) -> bool:
+    """Whether a second column of ids or emails holds those of other rows."""
+    everyone = set(map(id_key, own.answers))
+    pairs = [(id_key(cell), id_key(mine)) for cell, mine in zip(column.cells, own.cells, strict=True) if cell]
+    return 2 * sum(key != mine and key in everyone for key, mine in pairs) > len(pairs)
 
 
 def _own_use(column: Column, *, is_first: bool) -> Use | None:
     header = column.header
     question = column.question
-    if column.row:
+    if is_team_title(header):  # "Group ID"
         return None
-    if vocabulary.TIMESTAMP.equals(header) or (is_first and column.share(_is_moment) > 0.8):
+    # The brackets of "Name [Surname, Given]" hold a hint, and no row of a grid.
+    if column.row and not (_is_hint(column) and column.is_distinct):
+        return None
+    if vocabulary.TIMESTAMP.equals(header) or (is_first and column.share(is_moment) > 0.8):
         return Use.TIMESTAMP
     if vocabulary.OTHERS.within(question) and (
         not vocabulary.OWN.within(question) or WANT.within(question) or AVOID.within(question)
@@ -106,7 +172,8 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
     if vocabulary.OTHER_ACCOUNT.within(question) or vocabulary.NICKNAME.within(question):
         return None
     about_a_thing = vocabulary.OTHER_NAME.within(question) and not vocabulary.OWN.within(question)
-    if vocabulary.ID.within(question) and not vocabulary.FULL_NAME.within(question):
+    is_id = vocabulary.ID.within(question) or (_OWN_KIND_OF_ID.search(question) and _holds_codes(column))
+    if is_id and not vocabulary.FULL_NAME.within(question):
         return Use.ID if is_first or not about_a_thing else None
     if about_a_thing or column.share(lambda answer: len(answer.split()) > 7) > 0.5:
         return None
@@ -122,6 +189,17 @@ def _own_use(column: Column, *, is_first: bool) -> Use | None:
     return None
 
 
+def _is_hint(column: Column) -> bool:
+    is_short = len(column.stem.split()) < 4 and column.share(lambda answer: len(answer) > 3) > 0.8
+    return is_short and any(
+        cue.within(column.stem) for cue in (vocabulary.NAME, vocabulary.ID, vocabulary.EMAIL)
+    )
+
+
+def _holds_codes(column: Column) -> bool:
+    return column.is_distinct and column.share(lambda answer: " " not in answer and len(answer) > 3) > 0.8
+
+
 def _asks_name_part(question: str) -> bool:
     return (
         vocabulary.FIRST_NAME.within(question)
@@ -130,7 +208,7 @@ def _asks_name_part(question: str) -> bool:
     )
 
 
-def _is_moment(answer: str) -> bool:
+def is_moment(answer: str) -> bool:
     has_date = parse_number(answer) is None and (parse_timestamp(answer) or parse_timestamp(answer, True))
     return bool(has_date) and answer.count(":") + answer.count(".") > 0
 
@@ -142,10 +220,10 @@ def _is_everyones_own(column: Column) -> bool:
 
 
 def _holds_ids(column: Column) -> bool:
-    """Whatever the institution calls them: codes of five to nine digits. Phone numbers are longer."""
+    """Whatever the institution calls them: five to nine digits, or letters and digits. Phones are longer."""
     return (
         _is_everyones_own(column)
-        and column.share(re.compile(r"[A-Za-z]{0,4}-?\d{5,9}[A-Za-z]?").fullmatch) > 0.9
+        and column.share(re.compile(r"[A-Za-z]{0,4}-?\d{5,9}[A-Za-z]?|[a-z]{2,8}\d{1,4}").fullmatch) > 0.9
     )
 
 
@@ -179,10 +257,12 @@ def read_records(
     times = read_timestamps(cell for column in by_use.get(Use.TIMESTAMP, ()) for cell in column.cells)
     # Letters and digits alone, so that neither separators nor decimal commas matter.
     bare = {cell: _bare(cell) for column in others for cell in set(column.cells)}
+    team_names = {name for column in by_use.get(Use.TEAM, ()) for name in teams_in(column)}
     records = []
     for row in range(len(table.rows)):
         parts = cells(row, Use.NAME)[:1] or cells(row, Use.FIRST_NAME, Use.LAST_NAME)
         typed = [cell for cell in cells(row, Use.ID) if not is_placeholder(cell)]
+        teams = [cell for cell in cells(row, Use.TEAM) if cell in team_names]
         answers = [bare[cell] for column in others if (cell := column.cells[row])]
         records.append(
             Record(
@@ -195,6 +275,8 @@ def read_records(
                 time=next((times[cell] for cell in cells(row, Use.TIMESTAMP) if cell in times), None),
                 digest=hashlib.sha256("|".join(answers).encode()).hexdigest()[:16],
                 filled=len(answers),
+                line=table.lines[row],
+                team="".join(teams[:1]),
             )
         )
     return records

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from nicknames import NickNamer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -17,6 +18,10 @@ from formbot.text.table import EMAIL
 CANDIDATES = 3
 FULL_SEARCH = 1000  # in larger classes, a misspelt name must have one of its words right
 LONGEST = 200
+LONGEST_LIST = 2000  # characters
+_AND = "|".join(vocabulary.BETWEEN_NAMES.phrases)
+_SEPARATOR = re.compile(rf"[,;\n/&|，、；]|\s(?:{_AND}|\+)\s|(?<!\S)\d[.)]\s")
+_NICKNAMES = NickNamer()
 
 
 @dataclass(frozen=True)
@@ -57,19 +62,52 @@ def name_key(text: str) -> str:
     return " ".join(sorted(name_words(text)))
 
 
+def names_in(cell: str) -> list[str]:
+    return [text for piece in _SEPARATOR.split(cell[:LONGEST_LIST]) if (text := piece.strip(" .!*•-"))]
+
+
+def other_forms(word: str) -> set[str]:
+    """What a given name is short for, and what is short for it."""
+    return _NICKNAMES.canonicals_of(word) | _NICKNAMES.nicknames_of(word)
+
+
+def is_same_name(one: str, other: str) -> bool:
+    """Whether two name keys can be one person's. Bob Lee may be Robert Lee, but Ana Lee is not Ben Lee."""
+    ours, theirs = set(one.split()), set(other.split())
+    fewer, more = sorted((ours - theirs, theirs - ours), key=len)
+    is_joined = len(fewer) != len(more) and sorted("".join(fewer)) == sorted("".join(more))  # "Xiao Ming"
+    return is_joined or all(any(_is_same_word(word, each) for each in more) for word in fewer)
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    if long.startswith(short) and (len(short) == 1 or 3 <= len(short) <= len(long) - 2):
+        return True
+    # One letter tells Dan from Don and, at the end, Maria from Mario.
+    if short[:-1] == long[: len(short) - 1] and len(long) - len(short) < 2:
+        return len(short) < len(long) and long[-1] not in "aeo"
+    is_slip = OSA.distance(one, other) == 1 and (len(long) > 4 or sorted(one) == sorted(other))
+    return is_slip or other in other_forms(one)
+
+
 def described(student: Student) -> str:
     """The name, with the label that tells namesakes apart."""
     return student.label if student.name in student.label else f"{student.name} ({student.label})"
 
 
 class Directory:
-    def __init__(self, students: Sequence[Student]) -> None:
+    def __init__(self, students: Sequence[Student], *, by_serial: bool = False) -> None:
+        """`by_serial` is for rules, which may be from when Teams showed an export's own number as the ID."""
         self._labels = {student.label: index for index, student in enumerate(students)}
+        self._serials = {
+            alias: index for index, s in enumerate(students) for alias in s.response_aliases if by_serial
+        }
         self._handles: defaultdict[str, set[int]] = defaultdict(set)
         self._loose_handles: defaultdict[str, set[int]] = defaultdict(set)
         self._names: defaultdict[str, set[int]] = defaultdict(set)
         self._by_word: defaultdict[str, set[int]] = defaultdict(set)
         self._words = [name_words(student.name) for student in students]
+        self._given = ["".join(name_words(s.name.rpartition(",")[2])[:1]) for s in students]
         self._addresses = [email_key(student.email) or id_key(student.id) for student in students]
         self._found: dict[str, Match] = {}
         for index, student in enumerate(students):
@@ -101,7 +139,12 @@ class Directory:
             return _match([self._labels[text]], exact=True)
         found = self._handles.get(id_key(text)) or self._handles.get(email_key(text))
         found = found or self._names.get(name_key(text))
+        if not found and (serial := f"id:{id_key(text)}") in self._serials:
+            found = {self._serials[serial]}
         return _match(found, exact=True) if found else None
+
+    def is_in_a_name(self, word: str) -> bool:
+        return any(part in self._by_word for part in name_words(word))
 
     def is_handle(self, text: str) -> bool:
         """Whether the text is an id, an email or the start of one, and no part of a name."""
@@ -122,9 +165,23 @@ class Directory:
         pool = set().union(*(self._by_word.get(word, ()) for word in typed if len(word) > 1))
         if partial := {index for index in pool if _is_part_of(typed, self._words_of(index))}:
             return _match(partial, exact=False)
+        if familiar := self._by_short_name(typed):
+            return _match(familiar, exact=False)
         if len(self._words) <= FULL_SEARCH:
             pool = set(range(len(self._words)))
         return self._misspelt(typed, sorted(pool))
+
+    def _by_short_name(self, typed: list[str]) -> set[int]:
+        """Nick Rossi for Nicholas Rossi, or the other way round."""
+        found = set()
+        for at, word in enumerate(typed[:4]):
+            forms = other_forms(word) if typed[1:] else _NICKNAMES.canonicals_of(word)
+            for form in forms & self._by_word.keys():
+                spelt = [*typed[:at], form, *typed[at + 1 :]]
+                # A lone short name stands for a given name, and not for a surname such as Thomas.
+                holders = (n for n in self._by_word[form] if typed[1:] or self._given[n] == form)
+                found |= {index for index in holders if _is_part_of(spelt, self._words_of(index))}
+        return found
 
     def _words_of(self, index: int) -> list[str]:
         return self._words[index] or re.findall(r"[^\W\d_]+", self._mailbox(index))

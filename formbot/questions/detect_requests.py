@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 
 from formbot.model.classroom import Use
-from formbot.people.names import email_key, id_key, is_placeholder, name_words
+from formbot.people.names import email_key, id_key, is_placeholder, name_words, names_in
 from formbot.questions.levels import level
-from formbot.questions.requests import names_in
 from formbot.questions.scales import number_in
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess

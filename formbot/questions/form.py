@@ -27,6 +27,8 @@ class Override:
     options: tuple[str, ...] = ()
     options_place: str = ""
     mistakes: tuple[Finding, ...] = ()
+    answers: tuple[str, ...] = ()  # the only ones that count
+    answers_place: str = ""
 
 
 @dataclass(frozen=True)

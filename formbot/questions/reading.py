@@ -7,18 +7,23 @@ from datetime import datetime
 
 import numpy as np
 
+from formbot.layouts.layout import Layout
+from formbot.layouts.reading import read_layout, retitled
 from formbot.model.classroom import Availability, Classroom, Question, Student, Trait, Use
 from formbot.model.errors import Finding, FormbotError, NoResponsesError, mistake
 from formbot.model.limits import MAX_STUDENTS
 from formbot.model.rules import RuleRow
 from formbot.model.settings import Settings
-from formbot.model.words import counted, listed
-from formbot.people.enrolment import Enrolment, enrol
+from formbot.model.words import counted, fold, listed
+from formbot.people.enrolment import Enrolment, enrol, told_apart
 from formbot.people.identity import Record, is_collected, is_filler, read_records
 from formbot.people.matching import gather
+from formbot.people.mentions import add_mentions, each_member, speaks_for_teams
+from formbot.people.own_teams import read_own_teams
 from formbot.people.roster import read_roster
 from formbot.questions.availability import read_availability
 from formbot.questions.form import Form, Item, Override, read_form
+from formbot.questions.further import settled, with_further_uses
 from formbot.questions.requests import read_requests
 from formbot.questions.scales import Scale
 from formbot.questions.slots import read_ticks
@@ -26,7 +31,6 @@ from formbot.questions.traits import option_trait, read_modes, scale_trait
 from formbot.questions.wishes import read_wishes
 from formbot.questions.zones import UNDATED, utc_offset
 from formbot.text.columns import Column, Respondents, shorten
-from formbot.text.table import Table, read_table
 from formbot.workbook.base import Tab
 
 TRAIT_USES = (Use.SKILL, Use.SIMILAR, Use.MIX, Use.BALANCE, Use.DONT_ISOLATE, Use.GPA)
@@ -45,7 +49,8 @@ def read_classroom(
     projects: Sequence[str] = (),
 ) -> Classroom:
     """`once_enrolled` holds the aliases of everyone on an earlier roster, and `projects` is only a hint."""
-    table = read_table(responses, ("Timestamp",))
+    layout = read_layout(responses, trusted=bool(overrides))
+    table = layout.table
     if not table.header:
         raise FormbotError(
             "There is nothing in it.", "Use the tab or file that holds the responses.", responses.title
@@ -53,26 +58,31 @@ def read_classroom(
     if not table.rows:
         raise _no_responses(responses)
     _check_size(len(table.rows), MOST_ROWS, responses)
-    form = read_form(table, overrides, projects, gpa=settings.gpa)
-    records, strays = _records(table, form)
+    form = read_form(table, _under_new_titles(overrides, layout), projects, gpa=settings.gpa)
+    records, strays = _records(layout, form)
     try:
         enrolled = read_roster(roster) if roster else []
         _check_size(len(enrolled), MOST_ROWS, roster or responses)
-        collected = any(is_collected(item.column) for item in form.using(Use.EMAIL)[:1])
-        enrolment = enrol(
-            gather(records, enrolled, collected=collected), table, rules, once_enrolled, reinstated
-        )
+        enrolment = _enrol(layout, form, records, enrolled, rules, once_enrolled, reinstated)
     except FormbotError as error:
         raise FormbotError([*form.mistakes, *error.findings]) from None
     if form.mistakes:
         raise FormbotError(form.mistakes)
     _check_size(len(enrolment.students), MAX_STUDENTS, responses)
     today = max((record.time for record in records if record.time), default=UNDATED)
-    room = _read_answers(form, enrolment, Respondents(table, enrolment.rows), settings, projects, today)
-    findings = [*form.findings, *strays, *enrolment.findings, *room.findings]
-    if not (
-        room.traits or room.availability or room.wants or room.avoids or room.wishes or room.modes is not None
-    ):
+    who = Respondents(table, enrolment.rows)
+    room = with_further_uses(_read_answers(form, enrolment, who, settings, projects, today), form, who)
+    own_teams, on_teams = read_own_teams(
+        enrolment.people,
+        room.students,
+        by_members=bool(form.using(Use.MEMBERS)),
+        sized=bool(settings.team_size),
+    )
+    room, answered = replace(room, own_teams=own_teams), settled(room, form)
+    doubts = [finding for finding in form.findings if finding.place not in answered]
+    findings = [*enrolment.findings, *doubts, *layout.findings, *strays, *on_teams, *room.findings]
+    has_requests = room.wants or room.avoids or room.own_teams
+    if not (room.traits or room.availability or has_requests or room.wishes or room.modes is not None):
         problem = "No question says anything that formbot can form teams on, so the teams are arbitrary."
         findings.append(mistake(responses.title, problem, "Choose uses in Questions."))
     return replace(room, findings=tuple(sorted(findings, key=lambda finding: finding.severity)))
@@ -84,8 +94,40 @@ def _check_size(count: int, most: int, tab: Tab) -> None:
         raise FormbotError(problem, "Split the class into parts.", tab.title)
 
 
-def _records(table: Table, form: Form) -> tuple[list[Record], list[Finding]]:
-    by_use = defaultdict(list)
+def _under_new_titles(overrides: Sequence[Override], layout: Layout) -> list[Override]:
+    """A choice made for "Q3" holds for the question that it stands for, until one is made there."""
+    titles = retitled(layout) if overrides else {}
+    earlier = [
+        replace(each, title=titles[fold(each.title)]) for each in overrides if fold(each.title) in titles
+    ]
+    return earlier + [each for each in overrides if fold(each.title) not in titles]
+
+
+def _enrol(
+    layout: Layout,
+    form: Form,
+    records: list[Record],
+    enrolled: list[Record],
+    rules: Sequence[RuleRow],
+    once_enrolled: frozenset[str],
+    reinstated: Sequence[Student],
+) -> Enrolment:
+    table, signed_in = layout.table, layout.signed_in
+    if signed_in is None:
+        signed_in = any(is_collected(item.column) for item in form.using(Use.EMAIL)[:1])
+    # Whatever use the instructor gives their column, the members whom a team's row lists are the students.
+    listing = [item.column for item in form.items if Use.MEMBERS in (item.use, item.guess.use)]
+    mentioning = [] if layout.unfolded else [item.column for item in form.using(Use.MEMBERS)]
+    if listing and not layout.unfolded and speaks_for_teams(records, listing):
+        records, signed_in, mentioning = each_member(records, listing, table), False, []
+    people = gather(records, enrolled, collected=signed_in, distinct=told_apart(rules))
+    findings = add_mentions(people, mentioning, table) if mentioning else []
+    enrolment = enrol(people, table, rules, once_enrolled, reinstated, signed_in=signed_in)
+    return replace(enrolment, findings=[*enrolment.findings, *findings])
+
+
+def _records(layout: Layout, form: Form) -> tuple[list[Record], list[Finding]]:
+    table, by_use = layout.table, defaultdict(list)
     for item in form.items:
         by_use[item.use].append(item.column)
     others = [
@@ -94,6 +136,9 @@ def _records(table: Table, form: Form) -> tuple[list[Record], list[Finding]]:
         if not item.is_gpa and Use.TIMESTAMP not in (item.use, item.guess.use)
     ]
     records = read_records(table, by_use, others)
+    if layout.serials or layout.unfolded:
+        serials = zip(records, layout.serials or [""] * len(records), strict=True)
+        records = [replace(record, serial=serial, is_member=layout.unfolded) for record, serial in serials]
     # A note or a total under the table lacks both the time and the identity that responses have.
     timed = 2 * sum(bool(record.time) for record in records) > len(records)
     named = 2 * sum(bool(record.name or record.handles) for record in records) > len(records)

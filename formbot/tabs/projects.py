@@ -46,7 +46,7 @@ def project_names(tab: Tab | None) -> list[str]:
 
 def read_catalogue(tab: Tab | None, classroom: Classroom) -> Catalogue:
     asked = classroom.wishes.projects if classroom.wishes else ()
-    table, columns = _layout(tab)
+    table, columns = _layout(tab, asked)
     if table.header and not columns:
         remedy = 'Put "Project" at the top of the column of project names.'
         raise FormbotError("The list of projects has no Project column.", remedy, table.place(None, 0))
@@ -65,8 +65,11 @@ def read_catalogue(tab: Tab | None, classroom: Classroom) -> Catalogue:
     return Catalogue(tuple(projects), supervisors, (*reader.findings, *doubts))
 
 
-def _layout(tab: Tab | None) -> tuple[Table, dict[str, int]]:
-    """The table, and the columns that it has: none unless Project is one of them."""
+def _layout(tab: Tab | None, asked: Sequence[str] | None = None) -> tuple[Table, dict[str, int]]:
+    """The table, and the columns that it has: none unless Project is one of them.
+
+    Under any other title, the projects are known by being those that the form `asked` about.
+    """
     titles = {name: (name, *others) for name, others in COLUMNS.items()}
     table = read_table(tab or Tab("Projects", []), ["ProjectID", *chain(*titles.values())])
     header = [squeezed(title) for title in table.header]
@@ -76,6 +79,27 @@ def _layout(tab: Tab | None) -> tuple[Table, dict[str, int]]:
         for key in map(squeezed, reversed(titles[name]))
         if key in header
     }
+    spare = [n for n in range(len(header)) if n not in columns.values() or n == columns.get("Project")]
+    if asked and len(table.rows) <= MAX_PROJECTS:
+        if not columns and any(match_names([title], asked) for title in table.header if title):  # no header
+            table = replace(
+                table,
+                header=[""] * len(header),
+                rows=[table.header, *table.rows],
+                lines=[table.header_line, *table.lines],
+            )
+        if not ("Project" in columns and match_names(asked, table.column(columns["Project"]))):
+            found = {n: len(match_names(asked, table.column(n))) for n in spare}
+            columns |= {"Project": max(found, key=found.__getitem__)} if any(found.values()) else {}
+    elif asked is None and "Project" not in columns:
+        # Until the form is read, the likeliest is the first column of words that all differ.
+        cells = {n: list(filter(None, table.column(n))) for n in spare}
+        worded = (
+            n
+            for n in spare
+            if cells[n] and len({*cells[n]}) == len(cells[n]) and parse_number(cells[n][0]) is None
+        )
+        columns |= dict(zip(["Project"], worded, strict=False))
     return table, columns if "Project" in columns else {}
 
 

@@ -1,6 +1,7 @@
 """The Questions tab: formbot's reading of each question, beside the instructor's."""
 
 import re
+from dataclasses import replace
 
 from formbot.model.classroom import Use
 from formbot.model.errors import FormbotError, mistake
@@ -19,6 +20,7 @@ from formbot.workbook.base import Owner, Tab
 from formbot.workbook.page import Cell, Dropdown, Page
 
 CHOSEN = ("Use as", "Weight", "Options in order")
+ANSWERS = "Only these answers"
 MOST_WEIGHT = 100
 _USES = {fold(use): use for use in Use} | {
     "free": Use.FREE,
@@ -32,6 +34,7 @@ WIDTHS = {
     "Use as": 145,
     "Weight": 65,
     "Options in order": 190,
+    ANSWERS: 160,
     "Read as": 360,
 }
 
@@ -43,7 +46,11 @@ def questions_grid(tab: Tab | None) -> Grid:
 def choices_digest(tab: Tab | None) -> str:
     """Of the questions on which the instructor has overruled formbot, and how."""
     grid = questions_grid(tab)
-    rows = ([grid.text(line, column) for column in ("Question", *CHOSEN)] for line in grid.lines())
+    rows = []
+    for line in grid.lines():
+        # Left out when blank, so that the digests stored before there was such a column still match.
+        answers = filter(None, [grid.text(line, ANSWERS)])
+        rows.append([*(grid.text(line, column) for column in ("Question", *CHOSEN)), *answers])
     return digest(sorted(row for row in rows if any(row[1:])))
 
 
@@ -64,9 +71,10 @@ def _override(grid: Grid, line: int) -> Override | None:
     use, weight, options = (grid.text(line, column) for column in CHOSEN)
     use_place, weight_place, options_place = (grid.place(line, column) for column in CHOSEN)
     number = parse_number(weight) if weight else 1.0
-    if not (use or options or number != 1):
+    answers = _listed(grid.text(line, ANSWERS))
+    if not (use or options or answers or number != 1):
         return None
-    order, mistakes = tuple(filter(None, map(str.strip, re.split("[;\n]", options)))), []
+    order, mistakes = _listed(options), []
     if use and fold(use) not in _USES:
         mistakes.append(
             mistake(use_place, f'"{shorten(use)}" is not a use.', f"Choose one of: {', '.join(Use)}.")
@@ -78,7 +86,14 @@ def _override(grid: Grid, line: int) -> Override | None:
         remedy = 'List two or more, each once, from the least to the most, with ";" between them.'
         mistakes.append(mistake(options_place, f'"{shorten(options)}" is not a list of options.', remedy))
     title, place = " ".join(grid.text(line, "Question").split()), grid.place(line, "Question")
-    return Override(title, place, _USES.get(fold(use)), number or 0, order, options_place, tuple(mistakes))
+    override = Override(
+        title, place, _USES.get(fold(use)), number or 0, order, options_place, tuple(mistakes)
+    )
+    return replace(override, answers=answers, answers_place=grid.place(line, ANSWERS))
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, re.split("[;\n]", text))))
 
 
 def questions_page(results: Results) -> Page:
@@ -87,7 +102,7 @@ def questions_page(results: Results) -> Page:
         results.evaluation.problem.classroom.questions,
     )
     lines = {grid.text(line, "Question"): line for line in reversed(grid.lines())}
-    rows = []
+    rows, typed = [], (*CHOSEN, ANSWERS)
     for question in questions:
         line = lines.get(question.title)
         style = HINT if question.use is Use.IGNORE else WRAPPED
@@ -96,13 +111,13 @@ def questions_page(results: Results) -> Page:
             "Detected as": Cell(question.detected.value, style),
             "Read as": Cell(question.reading, HINT),
         }
-        cells |= {c: Cell(None if line is None else grid.text(line, c) or None, TYPED) for c in CHOSEN}
+        cells |= {c: Cell(None if line is None else grid.text(line, c) or None, TYPED) for c in typed}
         rows.append(Row(cells, line))
     used = {row.line for row in rows}
     spare = [
         Row({}, line)
         for line in grid.lines()
-        if line not in used and (grid.has_additions(line) or any(grid.text(line, c) for c in CHOSEN))
+        if line not in used and (grid.has_additions(line) or any(grid.text(line, c) for c in typed))
     ]
     table = SharedTable("Questions", grid, {title: Heading(title, width) for title, width in WIDTHS.items()})
     table.page.dropdowns = [

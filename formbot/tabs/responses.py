@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from formbot.layouts.peer import peer_rating
+from formbot.layouts.reading import read_export
 from formbot.model.errors import FormbotError
 from formbot.model.words import fold
 from formbot.tabs.listing import TABS
@@ -29,14 +31,21 @@ def find_responses(snapshot: Snapshot, wanted: str = "", questions: Collection[s
         return found[0]
     titles = ", ".join(f'"{tab.title}"' for tab in found or sources)
     if not (found or wanted):
-        raise FormbotError(problem, f"Link the form to this spreadsheet, or name a tab with --tab: {titles}.")
-    raise FormbotError(problem, f"Name one of these with --tab: {titles}.")
+        raise FormbotError(
+            problem,
+            f"Link the form to this spreadsheet, or name one under Responses tab in Settings: {titles}.",
+        )
+    raise FormbotError(
+        problem, f"Name one of these under Responses tab in Settings, or with --tab: {titles}."
+    )
 
 
 def _likeliest(sources: list[Tab]) -> list[Tab]:
     tops = [(tab, _top(tab)) for tab in sources if not _has_a_role(tab)]
     filled = [(tab, top) for tab, top in tops if top.header]
     forms = [(tab, top) for tab, top in filled if looks_like_responses(tab)]
+    forms = [(tab, top) for tab, top in forms if not peer_rating(top)] or forms
+    forms = forms or [(tab, top) for tab, top in filled if read_export(top.tab).findings]
     candidates = (
         forms or [(tab, top) for tab, top in filled if len(list(filter(None, top.header))) > 1] or filled
     )

@@ -58,7 +58,7 @@ def match_rules(
     rows = [row for row in rows if row.kind in ("together", "apart", "pin") or row.value]
     if not rows:
         return [], [], []
-    present, former = Directory(students), Directory(list(gone))
+    present, former = Directory(students, by_serial=True), Directory(list(gone), by_serial=True)
     by_fold = {fold(project): project for project in projects}
     rules, notes, mistakes = [], [], []
     for row in rows:

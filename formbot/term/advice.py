@@ -10,6 +10,7 @@ from formbot.tabs.settings import SHAPING, setting_lines
 from formbot.term.context import RunContext
 from formbot.term.deciding import Decision
 from formbot.term.departures import CONFIRM
+from formbot.term.methods import has_projects_of
 from formbot.term.reading import Inputs
 from formbot.term.request import Request
 
@@ -55,7 +56,7 @@ def awaiting_rerun(context: RunContext, inputs: Inputs, version: Version) -> Ite
     waiting = [setting.title for setting in SHAPING if setting.name in changed]
     if version.questions not in ("", context.question_choices):
         waiting.append("the Questions tab")
-    if inputs.catalogue and not version.has_projects:
+    if inputs.catalogue and not has_projects_of(inputs.catalogue, version):
         waiting.append("the project choices")
     sections = {student.section for student in inputs.classroom.students} - {""}
     if inputs.settings.within_sections and len(sections) > 1 and not any(t.section for t in version.teams):

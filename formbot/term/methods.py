@@ -4,7 +4,7 @@ The solvers take half a second to import, which a run with nothing new should no
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from formbot.capstone.results import ProjectResults
@@ -12,8 +12,9 @@ from formbot.model.comparisons import MODEL_TITLES
 from formbot.model.errors import FormbotError
 from formbot.model.problem import Problem
 from formbot.model.projects import Catalogue
+from formbot.model.rules import Rule
 from formbot.model.state import Version
-from formbot.model.teams import Assignment
+from formbot.model.teams import UNPLACED, Assignment
 
 
 class Method(Protocol):
@@ -29,11 +30,43 @@ class Method(Protocol):
 
 def method_for(catalogue: Catalogue | None, kept: Version | None = None) -> Method:
     """Teams that were formed without projects are kept without them."""
-    return (
-        _AllocatingProjects(catalogue)
-        if catalogue and (kept is None or kept.has_projects)
-        else _FormingTeams()
-    )
+    if catalogue and (kept is None or has_projects_of(catalogue, kept)):
+        return _RoundOwnTeams(_AllocatingProjects(catalogue), catalogue)
+    return _RoundOwnTeams(_FormingTeams(), None)
+
+
+def has_projects_of(catalogue: Catalogue, kept: Version) -> bool:
+    """Not if the teams date from a misread form, whose ranks were taken for projects called 1, 2 and 3."""
+    numbers = catalogue.numbers([team.project for team in kept.teams if team.project.isdecimal()])
+    return kept.has_projects and 2 * numbers.count(UNPLACED) <= len(kept.teams)
+
+
+@dataclass(frozen=True)
+class _RoundOwnTeams:
+    """Another method, which builds round any teams that students came in."""
+
+    usual: Method
+    catalogue: Catalogue | None
+
+    def form(self, problem: Problem) -> Assignment:
+        from formbot.term.own_teams import KeepingOwnTeams
+
+        keeping = KeepingOwnTeams(self.usual.form, self.usual.repair, self.catalogue)
+        return keeping.form(problem) if problem.classroom.own_teams else self.usual.form(problem)
+
+    def repair(self, problem: Problem, current: Assignment, settled: Sequence[int]) -> Assignment:
+        from formbot.term.own_teams import KeepingOwnTeams
+
+        keeping = KeepingOwnTeams(self.usual.form, self.usual.repair, self.catalogue)
+        repair = keeping.repair if problem.classroom.own_teams else self.usual.repair
+        return repair(problem, current, settled)
+
+    def explain(self, problem: Problem, assignment: Assignment) -> ProjectResults | None:
+        """Whoever came in a team could change project only with it."""
+        own = () if problem.past_rounds else problem.classroom.own_teams
+        whole = [team for team in own if len({*assignment.team_of[list(team.students)].tolist()}) == 1]
+        rules = (*problem.rules, *(Rule("together", team.students, team.place) for team in whole))
+        return self.usual.explain(replace(problem, rules=rules) if whole else problem, assignment)
 
 
 class _FormingTeams:

@@ -27,7 +27,8 @@ def recognise(students: Sequence[Student], state: State) -> dict[int, str]:
     claims = [
         (
             *(alias.startswith("name:"), key not in version.team_of, key not in pinned),
-            *(people[key].written.get("ID") != student.label, _sureness(alias), index, key),
+            *(people[key].written.get("ID") != student.label, _sureness(alias)),
+            *(people[key].written.get("Name") != student.name, index, key),
         )
         for index, student in enumerate(students)
         for alias in student.aliases
@@ -36,7 +37,19 @@ def recognise(students: Sequence[Student], state: State) -> dict[int, str]:
     ]
     keys: dict[int, str] = {}
     taken = set()
-    for *_, index, key in sorted(claims):
+    # Someone who was stored with no name or email is known by their response.
+    nameless = {
+        key for key, p in people.items() if not any(a.startswith(("name:", "email:")) for a in p.aliases)
+    }
+    last = [
+        (index, key)
+        for index, student in enumerate(students)
+        for alias in sorted(student.response_aliases)
+        for key in owners.get(alias, ())
+        if key in nameless
+        and (alias.startswith("id:") or not any(_sureness(a) < 2 for a in people[key].aliases))
+    ]
+    for index, key in [claim[-2:] for claim in sorted(claims)] + last:
         if index not in keys and key not in taken:
             keys[index] = key
             taken.add(key)

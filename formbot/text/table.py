@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from formbot.model.errors import FormbotError
@@ -27,6 +27,8 @@ class Table:
     rows: list[list[str]]
     header_line: int
     lines: list[int]  # each row's index in the tab
+    # Where a cell of a rearranged table is in the tab: its line and column, from the arguments of `place`.
+    origin: Callable[[int | None, int], tuple[int, int]] | None = None
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
@@ -38,7 +40,12 @@ class Table:
 
     def place(self, row: int | None, column: int) -> str:
         """The address of a cell, or of the column's header if `row` is None."""
-        return self.tab.place(self.header_line if row is None else self.lines[row], column)
+        return self.tab.place(*self.locate(row, column))
+
+    def locate(self, row: int | None, column: int) -> tuple[int, int]:
+        if self.origin:
+            return self.origin(row, column)
+        return self.header_line if row is None else self.lines[row], column
 
 
 def read_table(tab: Tab, expect: Sequence[str] = ()) -> Table:
@@ -46,7 +53,7 @@ def read_table(tab: Tab, expect: Sequence[str] = ()) -> Table:
 
     Columns keep their places, empty or not, so that an index is also an address.
     """
-    filled = {line: cells for line, row in enumerate(tab.rows) if (cells := _trimmed(row))}
+    filled = {line: cells for line, row in enumerate(tab.rows) if (cells := trimmed(row))}
     if not filled:
         return Table(tab, [], [], 0, [])
     width = max(map(len, filled.values()))
@@ -63,7 +70,7 @@ def read_table(tab: Tab, expect: Sequence[str] = ()) -> Table:
     return Table(tab, header, rows, start, lines)
 
 
-def _trimmed(row: list[str]) -> list[str]:
+def trimmed(row: list[str]) -> list[str]:
     cells = [cell.strip().strip("\ufeff\u200b") for cell in row]
     while cells and not cells[-1]:
         cells.pop()

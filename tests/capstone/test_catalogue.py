@@ -69,7 +69,7 @@ def test_all_mistakes_are_reported_together_with_their_cells():
 @pytest.mark.parametrize(
     ("lines", "words"),
     [
-        (["Thing,Max", "A,3"], "no Project column"),
+        (["Thing,Max", "Other,3"], "no Project column"),
         (["Project", "Other"], "None of these"),
         (["Project", *(f"P{n}" for n in range(1001))], "more than 1,000"),
     ],
