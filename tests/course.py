@@ -9,10 +9,15 @@ from io import BytesIO
 from pathlib import Path
 
 from openpyxl import load_workbook
+from openpyxl.comments import Comment
+from openpyxl.styles import PatternFill
+from openpyxl.utils import range_boundaries
+from openpyxl.worksheet.datavalidation import DataValidation
 from typer.testing import CliRunner
 
 from formbot.cli import app
 from formbot.workbook.files import cell_text
+from tests.fake_google.values import letters
 
 NAME = 2  # the column of the simulated survey that holds names
 
@@ -123,8 +128,50 @@ class LocalCourse(Course):
     def values(self, title):
         return _values(self.mark(), title)
 
-    def formula(self, row, column):
-        return self.values("Teams")[row][column]
+    def formula(self, row, column, title="Teams"):
+        return self.values(title)[row][column]
+
+    def adorn(self, kind, row, column, text, title="Teams"):
+        """Give a cell a "note", a "dropdown" of one choice, or a "fill"."""
+        with self.opened() as book:
+            cell = book[title].cell(row + 1, column + 1)
+            if kind == "note":
+                cell.comment = Comment(text, "me")
+            elif kind == "fill":
+                cell.fill = PatternFill("solid", text)
+            else:
+                book[title].add_data_validation(DataValidation("list", f'"{text}"', sqref=cell.coordinate))
+
+    def adornments(self, title="Teams"):
+        """The text of each, by kind, row and column."""
+        sheet, found = load_workbook(self.out)[title], {}
+        for cell in (cell for row in sheet for cell in row):
+            found["note", cell.row - 1, cell.column - 1] = cell.comment and cell.comment.text
+            found["fill", cell.row - 1, cell.column - 1] = cell.fill.fill_type and cell.fill.fgColor.rgb[2:]
+        for rule in sheet.data_validations.dataValidation:
+            for row, column in (place for area in rule.sqref for place in area.cells):
+                found["dropdown", row - 1, column - 1] = rule.formula1.strip('"')
+        return {key: text for key, text in found.items() if text}
+
+    def merge(self, rows, column):
+        with self.opened() as book:
+            book["Teams"].merge_cells(f"{letters(column)}{rows.start + 1}:{letters(column)}{rows.stop}")
+
+    def merges(self):
+        merged = load_workbook(self.out)["Teams"].merged_cells
+        return {(range(merge.min_row - 1, merge.max_row), merge.min_col - 1) for merge in merged}
+
+    def filtered(self):
+        """How many rows and columns the filter covers."""
+        _, _, columns, rows = range_boundaries(load_workbook(self.out)["Teams"].auto_filter.ref)
+        return rows, columns
+
+    def is_read_only(self, title):
+        return load_workbook(self.out)[title].protection.sheet
+
+    def move_tab(self, title, index):
+        with self.opened() as book:
+            book.move_sheet(title, index - book.sheetnames.index(title))
 
     def set(self, title, row, column, value):
         with self.opened() as book:
@@ -193,8 +240,50 @@ class GoogleCourse(Course):
     def values(self, title):
         return self.book[title].values()
 
-    def formula(self, row, column):
-        return self.book["Teams"].cell((row, column))["userEnteredValue"]["formulaValue"]
+    def formula(self, row, column, title="Teams"):
+        return self.book[title].cell((row, column))["userEnteredValue"]["formulaValue"]
+
+    def adorn(self, kind, row, column, text, title="Teams"):
+        tab, at = self.book[title], (row, column)
+        if kind == "note":
+            tab.layers["note"][at] = text
+        elif kind == "fill":
+            levels = zip(("red", "green", "blue"), bytes.fromhex(text), strict=True)
+            fill = {"backgroundColorStyle": {"rgbColor": {name: level / 255 for name, level in levels}}}
+            tab.layers["userEnteredFormat"][at] = tab.layers["userEnteredFormat"].get(at, {}) | fill
+        else:
+            condition = {"type": "ONE_OF_LIST", "values": [{"userEnteredValue": text}]}
+            tab.layers["dataValidation"][at] = {"condition": condition}
+            tab.styled_lists.add(at)
+
+    def adornments(self, title="Teams"):
+        """A dropdown counts only while it has its colours."""
+        tab = self.book[title]
+        found = {("note", *at): text for at, text in tab.layers["note"].items()}
+        for at, cell_format in tab.layers["userEnteredFormat"].items():
+            if fill := cell_format.get("backgroundColorStyle"):
+                found["fill", *at] = bytes(round(255 * n) for n in fill["rgbColor"].values()).hex().upper()
+        for at in tab.styled_lists:
+            found["dropdown", *at] = tab.cell(at)["dataValidation"]["condition"]["values"][0][
+                "userEnteredValue"
+            ]
+        return found
+
+    def merge(self, rows, column):
+        self.book["Teams"].merge(rows, range(column, column + 1))
+
+    def merges(self):
+        return {(rows, columns.start) for rows, columns in self.book["Teams"].merges}
+
+    def filtered(self):
+        cells = self.book["Teams"].filter["range"]
+        return cells["endRowIndex"], cells["endColumnIndex"]
+
+    def is_read_only(self, title):
+        return self.book[title].protections == [{"columns": None, "editors": (), "warningOnly": True}]
+
+    def move_tab(self, title, index):
+        self.book.tabs.insert(index, self.book.tabs.pop(self.book.titles.index(title)))
 
     def set(self, title, row, column, value):
         self.book[title].set((row, column), "" if value is None else value)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from formbot.model.errors import FormbotError, NoResponsesError, UsageError
+from formbot.model.words import listed
 from formbot.workbook.google.address import spreadsheet_id
 
 if TYPE_CHECKING:
@@ -38,8 +39,12 @@ def doctor(
     source: Annotated[str | None, typer.Argument(help="A response spreadsheet's link or id.")] = None,
     credentials: Annotated[Path | None, typer.Option(help="The Google key file.")] = None,
     tab: Annotated[str, typer.Option(help="The tab that holds the responses.")] = "",
+    empty: Annotated[
+        str | None,
+        typer.Option("--try", metavar="LINK", help="Play a small term in this empty spreadsheet."),
+    ] = None,
 ) -> None:
-    """Check the Google key, the APIs and access to a spreadsheet. Writes nothing.
+    """Check the Google key, the APIs and access to a spreadsheet. Only --try writes anything.
 
     Example: formbot doctor https://docs.google.com/spreadsheets/d/ID/edit
     """
@@ -48,10 +53,13 @@ def doctor(
     from formbot.workbook.google.failures import NotFoundError
     from formbot.workbook.google.keys import find_key
 
-    id = spreadsheet_id(source) if source else None
-    if source and not id:
+    if source and empty:
+        raise UsageError("--try takes the place of the response spreadsheet.", "Give one link or the other.")
+    link = source or empty
+    id = spreadsheet_id(link) if link else None
+    if link and not id:
         raise UsageError(
-            f"{source} is not a link to a Google spreadsheet.",
+            f"{link} is not a link to a Google spreadsheet.",
             "A file needs no Google set-up: give it to `formbot check`.",
         )
     key = find_key(credentials)
@@ -70,7 +78,9 @@ def doctor(
     except FormbotError as error:
         _warn("Drive API", f"{error} Teams can be formed without it, but `formbot serve` needs it.")
 
-    if id:
+    if id and empty:
+        _try_a_term(client, id)
+    elif id:
         _check_spreadsheet(client, id, tab)
     else:
         share = (
@@ -95,14 +105,35 @@ def _check_spreadsheet(client: "Client", id: str, tab: str) -> None:
         _passed("Access", f"can edit {snapshot.title}")
     else:
         _warn("Access", f"Can read {snapshot.title}. Drive did not say whether formbot can edit it.")
-    if open_to := workbook.sharing().open_to:
-        _warn("Sharing", f"The answers are open to {open_to}. In Share, set General access to Restricted.")
+    sharing, restrict = workbook.sharing(), "In Share, set General access to Restricted."
+    if sharing.open_to:
+        _warn("Sharing", f"The answers are open to {sharing.open_to}. {restrict}")
+    elif not sharing.known:
+        _warn("Sharing", f"Drive did not say who can open the answers. {restrict}")
 
     try:
         _passed("Responses", f"in the tab {find_responses(snapshot, tab).title}")
     except NoResponsesError as error:
         _warn("Responses", str(error))
     typer.echo(f"Ready: formbot run {id}")
+
+
+def _try_a_term(client: "Client", id: str) -> None:
+    from formbot.cli.trial import Trial
+
+    failed = []
+    for check, claim, held in Trial(client, id).claims():
+        if held:
+            _passed(check, claim)
+        else:
+            typer.echo(f"{typer.style('FAIL', fg='red')}  {check}: it is not so that {claim}")
+            failed.append(check)
+    if failed:
+        raise FormbotError(
+            f"Google did not behave as formbot expects: {listed(failed)}.",
+            "Send these lines to formbot's maintainers. They name no student.",
+        )
+    typer.echo("Everything held. The class in the spreadsheet is made up: look it over, then delete it.")
 
 
 def _passed(check: str, found: str) -> None:

@@ -38,9 +38,7 @@ class Courier:
         """Returns the link. A dry run raises whatever can be known to be in the way."""
         if "://" in delivery.to or delivery.to.lower().endswith(".xlsx"):
             destination = self._open(delivery)
-            commit(
-                destination, OWNERS, lambda seen: ([public_page(delivery.rows, seen)], None), dry_run=dry_run
-            )
+            commit(destination, OWNERS, lambda seen: ([public_page(delivery, seen)], None), dry_run=dry_run)
             return destination.link
         encoding = "utf-8-sig" if delivery.kind == "copy" else "utf-8"  # Excel needs the mark
         publish_csv(Path(delivery.to), delivery.rows, encoding, dry_run=dry_run)

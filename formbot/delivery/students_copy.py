@@ -2,19 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 
 from formbot.delivery.public_names import public_name
 from formbot.model.errors import FormbotError
+from formbot.model.state import Delivery
 from formbot.model.words import fold, listed
-from formbot.tabs.layout import BAND, width_for
+from formbot.tabs.kind import TEXT
+from formbot.tabs.layout import width_for
 from formbot.tabs.responses import looks_like_responses
 from formbot.tabs.results import Results
 from formbot.tabs.shared_table import Heading, Row, SharedTable
+from formbot.tabs.teams import names_someone
 from formbot.text.grid import Grid, read_grid
 from formbot.workbook.base import Snapshot
-from formbot.workbook.page import Cell, Page, Style
+from formbot.workbook.page import Cell, Page
 
 COLUMNS = ("Team", "Name", "Project", "Meets")
 
@@ -60,24 +62,40 @@ def _chosen(typed: str, offered: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(["Team", *(titles[fold(title)] for title in wanted)]))
 
 
-def public_page(table: list[list[str]], destination: Snapshot) -> Page:
+def public_page(delivery: Delivery, destination: Snapshot) -> Page:
     if any(tab.role not in (None, "Teams") or looks_like_responses(tab) for tab in destination.tabs):
         raise FormbotError(
             "That workbook holds a class's answers or formbot's working tabs, which students must not see.",
             "Publish to a separate, empty one.",
         )
-    header, *body = table
-    grid = read_grid(destination.marked("Teams"), {column: column for column in COLUMNS})
-    lines: dict[str, list[int]] = defaultdict(list)
-    for line in reversed(grid.lines()):
-        lines[grid.text(line, "Name")].append(line)
-    rows = []
-    for band, (_, team) in enumerate(groupby(body, lambda row: row[0])):
-        style = Style(fill=BAND if band % 2 else None, number="@")
-        for row in team:
-            cells = {column: Cell(text, style) for column, text in zip(header, row, strict=True)}
-            rows.append(Row(cells, lines[row[1]].pop() if lines[row[1]] else None))
-    teamless = {column: Cell() for column in COLUMNS if column != "Name"}
-    spare = [Row(teamless, line) for left in lines.values() for line in left if grid.has_additions(line)]
+    header, *body = table = delivery.rows
+    grid = read_grid(
+        destination.marked("Teams"), {column: column for column in (*COLUMNS, *delivery.columns)}
+    )
+    students = [dict(zip(header, row, strict=True)) for row in body]
+    identifying = [column for column in ("Name", "Email", "ID") if column in header]
+    lines = _lines_of(grid, students, [column for column in identifying if column in grid.columns])
+    rows = [
+        Row({column: Cell(text, TEXT) for column, text in student.items()}, lines.get(index))
+        for index, student in enumerate(students)
+    ]
+    teamless = {column: Cell(None, TEXT) for column in header if column not in identifying}
+    # A row that names no student is a total or a remark, and not formbot's.
+    others = {*grid.lines()} - {*lines.values()}
+    spare = [Row(teamless, line) for line in others if grid.text(line, "Team") and names_someone(grid, line)]
     columns = {texts[0]: Heading(texts[0], width_for(texts, 90, 480)) for texts in zip(*table, strict=True)}
-    return SharedTable("Teams", grid, columns).fill(rows, spare)
+    return SharedTable(grid, columns, rows, spare=spare, banded_by="Team").page("Teams")
+
+
+def _lines_of(grid: Grid, students: Sequence[Mapping[str, str]], columns: Sequence[str]) -> dict[int, int]:
+    """The row that each student already has, by position. Namesakes are told apart by their teams."""
+    found: dict[int, int] = {}
+    for compared in ([*columns, "Team"], columns):
+        free: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        for line in sorted({*grid.lines()} - {*found.values()}, reverse=True):
+            free[tuple(grid.text(line, column) for column in compared)].append(line)
+        for index, student in enumerate(students):
+            lines = free[tuple(student.get(column, "").strip() for column in compared)]
+            if lines and index not in found:
+                found[index] = lines.pop()
+    return found

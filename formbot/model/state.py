@@ -108,6 +108,9 @@ class Delivery:
     rows: list[list[str]]  # header first; dropped once it is no longer pending
     run: str  # the run that planned it
     status: Literal["pending", "sent", "failed"] = "pending"
+    columns: list[str] = field(
+        default_factory=list
+    )  # all that were ever sent there, so that any can be withdrawn
     told: Version | None = None  # the teams in it, while it is pending
 
 

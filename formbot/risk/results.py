@@ -114,7 +114,7 @@ class Assessment:
         found = _in_ten(rates.recall.value)
         lines.append(f"Of 10 who go on to fail, {found} would be flagged, if this year is like last.")
         if self.options.capacity is None and self.flagged > max(10, students / 3):
-            lines.append("If you cannot help so many, start from the top of the list, or give --capacity.")
+            lines.append("If you cannot help so many, start with the highest risks, or give --capacity.")
         return lines
 
     def learnt_from(self) -> str:

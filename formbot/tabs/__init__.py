@@ -4,8 +4,8 @@
 MODULES = (
     "teams",
     "summary",
-    "allocation",
     "checks",
+    "allocation",
     "metrics",
     "alternatives",
     "insights",

@@ -9,16 +9,17 @@ from formbot.tabs.layout import HINT, WARN, WRAPPED, filled, width_for
 from formbot.tabs.shared_table import Heading, Row, SharedTable
 from formbot.text.grid import Grid, read_grid
 from formbot.workbook.base import Owner, Tab
-from formbot.workbook.page import Cell, Page, Style
+from formbot.workbook.page import CHECKBOX, Cell, Page, Style
 
 EARLY_WARNING = "Early warning"
+GONE = "No longer in the gradebook"
 RISK = Style(align="left", number="0.00")
 # Without a pattern of its own, LibreOffice may draw TRUE as 1 when it follows a number.
 FLAG = Style(align="left", number='"TRUE";"TRUE";"FALSE"')
 
 
 def early_warning_page(assessment: Assessment, tab: Tab | None) -> Page:
-    """Notes that the instructor keeps beside the list follow their student."""
+    """Once the instructor keeps notes beside the list, each student stays in their row."""
     forecasts = assessment.forecasts
     widths = {
         "Name": width_for([forecast.name for forecast in forecasts]),
@@ -36,15 +37,12 @@ def early_warning_page(assessment: Assessment, tab: Tab | None) -> Page:
         if flagged:
             cells = [cell._replace(style=filled(cell.style, WARN)) for cell in cells]
         rows.append(Row(dict(zip(widths, cells, strict=True)), lines[id].pop(0) if lines.get(id) else None))
-    gone = {"Risk": Cell(), "Flagged": Cell(), "Why": Cell("No longer in the gradebook", HINT)}
-    spare = [
-        Row(gone if id else {}, line)
-        for id, left in lines.items()
-        for line in left
-        if grid.has_additions(line) or not (id or grid.text(line, "Risk"))
-    ]
+    gone = {"Risk": Cell(None, RISK), "Flagged": Cell(None, FLAG), "Why": Cell(GONE, HINT)}
+    # Any other row, such as one of totals, is the instructor's.
+    listed = {n for n in grid.lines() if grid.text(n, "Flagged") in CHECKBOX or grid.text(n, "Why") == GONE}
+    spare = [Row(gone, line) for left in lines.values() for line in left if line in listed]
     columns = {title: Heading(title, width) for title, width in widths.items()}
-    return SharedTable(EARLY_WARNING, grid, columns).fill(rows, spare)
+    return SharedTable(grid, columns, rows, spare=spare, shade=WARN, has_filter=True).page(EARLY_WARNING)
 
 
 def _lines_by_id(grid: Grid, forecasts: Sequence[Forecast]) -> dict[str, list[int]]:

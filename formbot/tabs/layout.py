@@ -63,7 +63,7 @@ def fit_heights(page: Page) -> Page:
     for index, row in enumerate(page.rows):
         height = ROW_HEIGHT
         for column, cell in enumerate(row):
-            if isinstance(cell, Cell) and cell.style.wrap and isinstance(cell.value, str):
+            if cell.style.wrap and isinstance(cell.value, str):
                 letter = PIXELS_PER_LETTER * cell.style.size / 10 * (1.0 if cell.style.bold else 0.92)
                 room = max(1, int((sum(page.widths[column : column + cell.span]) - 6) / letter))
                 lines = sum(len(wrap(p, room)) if len(p) > room else 1 for p in cell.value.split("\n"))

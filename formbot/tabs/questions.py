@@ -1,6 +1,7 @@
 """The Questions tab: formbot's reading of each question, beside the instructor's."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from formbot.model.classroom import Use
@@ -17,7 +18,7 @@ from formbot.text.grid import Grid, read_grid
 from formbot.text.options import spelling
 from formbot.text.table import parse_number
 from formbot.workbook.base import Owner, Tab
-from formbot.workbook.page import Cell, Dropdown, Page
+from formbot.workbook.page import Cell, Page
 
 CHOSEN = ("Use as", "Weight", "Options in order")
 ANSWERS = "Only these answers"
@@ -101,10 +102,12 @@ def questions_page(results: Results) -> Page:
         questions_grid(results.seen.marked("Questions")),
         results.evaluation.problem.classroom.questions,
     )
-    lines = {grid.text(line, "Question"): line for line in reversed(grid.lines())}
+    lines: dict[str, list[int]] = defaultdict(list)
+    for each in reversed(grid.lines()):
+        lines[grid.text(each, "Question")].append(each)
     rows, typed = [], (*CHOSEN, ANSWERS)
     for question in questions:
-        line = lines.get(question.title)
+        line = lines[question.title].pop() if lines[question.title] else None
         style = HINT if question.use is Use.IGNORE else WRAPPED
         cells = {
             "Question": Cell(question.title, style),
@@ -112,18 +115,17 @@ def questions_page(results: Results) -> Page:
             "Read as": Cell(question.reading, HINT),
         }
         cells |= {c: Cell(None if line is None else grid.text(line, c) or None, TYPED) for c in typed}
+        cells["Use as"] = cells["Use as"]._replace(choices=tuple(use.value for use in Use))
         rows.append(Row(cells, line))
-    used = {row.line for row in rows}
+    # A question that has gone from the form. With a choice in it, its row is the instructor's.
+    gone = {*grid.lines()} - {row.line for row in rows}
     spare = [
         Row({}, line)
-        for line in grid.lines()
-        if line not in used and (grid.has_additions(line) or any(grid.text(line, c) for c in typed))
+        for line in gone
+        if grid.text(line, "Detected as") and not any(grid.text(line, c) for c in typed)
     ]
-    table = SharedTable("Questions", grid, {title: Heading(title, width) for title, width in WIDTHS.items()})
-    table.page.dropdowns = [
-        Dropdown(table.strip("Use as", range(len(rows))), tuple(use.value for use in Use))
-    ]
-    return table.fill(rows, spare)
+    columns = {title: Heading(title, width) for title, width in WIDTHS.items()}
+    return SharedTable(grid, columns, rows, spare=spare).page("Questions")
 
 
 TAB = TabKind(

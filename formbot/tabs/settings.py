@@ -18,7 +18,7 @@ from formbot.text.deadline import read_deadline, zone
 from formbot.text.grid import Grid, read_grid
 from formbot.text.table import is_yes
 from formbot.workbook.base import Owner, Snapshot, Tab
-from formbot.workbook.page import Cell, Dropdown, Page, Style
+from formbot.workbook.page import Cell, Page, Style
 
 ACTIONS = ("form new teams", "keep these teams", "undo", "new round", "publish", "let them leave")
 
@@ -170,15 +170,9 @@ def settings_page(grid: Grid, typed: Mapping[str, str], status: str, now: dateti
         return Row(cells, lines.get(title))
 
     shown = filled(replace(WRAPPED, number="@"), BAND)
-    rows = [row(s.title, Cell(typed[s.name] or None, TYPED)) for s in SETTINGS]
+    rows = [row(s.title, Cell(typed[s.name] or None, TYPED, choices=s.choices)) for s in SETTINGS]
     rows += [row(STATUS, Cell(status[:MAX_CELL], shown)), row(LAST_RUN, Cell(moment(now), shown))]
-    table = SharedTable("Settings", grid, HEADINGS)
-    table.page.dropdowns = [
-        Dropdown(table.strip("Value", range(index, index + 1)), setting.choices)
-        for index, setting in enumerate(SETTINGS)
-        if setting.choices
-    ]
-    return table.fill(rows, [Row({}, line) for line in grid.lines() if line not in lines.values()])
+    return SharedTable(grid, HEADINGS, rows).page("Settings")
 
 
 def status_of(seen: Snapshot) -> str:

@@ -3,21 +3,20 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from formbot.criteria.evaluation import Evaluation
 from formbot.model.classroom import Classroom, Student
-from formbot.model.errors import Finding, FormbotError, mistake
+from formbot.model.errors import Finding, FormbotError, Severity, mistake
 from formbot.model.state import KnownStudent, State, Version
 from formbot.model.words import fold
-from formbot.tabs.kind import TabKind
-from formbot.tabs.layout import BAND, GREY, WARN, width_for
-from formbot.tabs.shared_table import Heading, Row, SharedTable
+from formbot.tabs.kind import TEXT, TabKind
+from formbot.tabs.layout import CENTRED, GREY, WARN, width_for
+from formbot.tabs.shared_table import Heading, Row, SharedTable, is_grouped
 from formbot.text.grid import Grid, read_grid
 from formbot.text.table import is_yes
 from formbot.workbook.base import Owner, Tab, free_title
-from formbot.workbook.page import Cell, Page, Style
+from formbot.workbook.page import CHECKBOX, Cell, Page, Style
 
 if TYPE_CHECKING:
     from formbot.tabs.results import Results
@@ -26,6 +25,8 @@ COLUMNS = ("Team", "Name", "ID", "Email", "Section", "Project", "Meets", "Pinned
 IDENTIFYING = ("ID", "Email", "Name")
 MAY_CHANGE = "May change"
 NOT_IN_CLASS = "Not in the class"
+TEAM, LEFT = Style(bold=True, number="@"), Style(colour=GREY, number="@")
+PREVIEW = Style(italic=True, fill=WARN)
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ def read_rows(
         if len(own) > 1:
             findings.append(_doubled(grid, own, line_of[key]))
     findings += [_stranger(grid, line) for line in strangers if names_someone(grid, line)]
+    findings += [_unclear_pin(grid, line) for line in line_of.values() if _pin(grid, line) is None]
     return TeamsRows(
         grid, dict(sorted(line_of.items(), key=lambda item: item[1])), doubles, strangers, findings
     )
@@ -154,7 +156,7 @@ def _doubled(grid: Grid, lines: list[int], main: int) -> Finding:
         grid.tab.title,
         f"{_who(grid, main)} had {len(lines)} rows, with {teams}.",
         "Check their team, and delete any spare row.",
-        "Placed them once. A spare row with cells of your own is kept at the bottom, without a team.",
+        "Placed them once. A spare row that anything of yours depends on is kept, without a team.",
     )
 
 
@@ -163,8 +165,33 @@ def _stranger(grid: Grid, line: int) -> Finding:
         grid.tab.title,
         f'The row for "{_who(grid, line)}" matches nobody in the responses or the roster.',
         "Add them to the Roster tab, or have them answer the form; they then get the team in that row.",
-        "Kept the row at the bottom, and did not count it.",
+        "Kept the row, and did not count it.",
     )
+
+
+def _pin(grid: Grid, line: int) -> bool | None:
+    return is_yes(grid.text(line, "Pinned") or "no")
+
+
+def _unclear_pin(grid: Grid, line: int) -> Finding:
+    return Finding(
+        grid.tab.title,
+        f'Pinned said "{grid.text(line, "Pinned")}" for {_who(grid, line)}, which is neither yes nor no.',
+        "To pin them, tick the box or type yes.",
+        "Did not pin them.",
+    )
+
+
+def passed_totals(rows: TeamsRows, placed: Sequence["Placement"]) -> list[Finding]:
+    """Newcomers go at the end, where a total that was written for the rows above may not reach them."""
+    last = max(rows.line_of.values(), default=len(rows.grid.tab.rows))
+    under = [line for line in rows.strangers if line > last and not names_someone(rows.grid, line)]
+    if not under or all(row.key in rows.line_of for row in placed):
+        return []
+    problem = f"Students were added, and you have something under the table, in row {under[0] + 1}."
+    remedy = "If it is a total, check that it covers them."
+    done = "Left it where it is, and gave them the first free rows."
+    return [Finding(rows.grid.tab.title, problem, remedy, done, Severity.NOTE)]
 
 
 @dataclass(frozen=True)
@@ -218,75 +245,59 @@ def team_columns(
 
 
 def teams_page(results: "Results") -> Page:
-    placed, rows, columns, grid = results.placed, results.rows, results.state.columns, results.rows.grid
-    widths = {
-        c: width_for([title, *(row.cells.get(c, "") for row in placed)], 90, 480)
-        for c, title in columns.items()
+    placed, rows, grid = results.placed, results.rows, results.rows.grid
+    columns = {
+        name: Heading(title, width_for([title, *(row.cells.get(name, "") for row in placed)], 90, 480))
+        for name, title in results.state.columns.items()
     }
-    table = SharedTable(
-        "Teams", grid, {name: Heading(title, widths[name]) for name, title in columns.items()}
-    )
-    ordered, by_team = _in_order(placed, rows, results.before, results.afresh)
-    body = []
-    for band, (_, team) in enumerate(groupby(ordered, lambda row: row.team)):
-        fill = BAND if by_team and band % 2 else None
-        plain, bold = Style(fill=fill, number="@"), Style(bold=True, fill=fill, number="@")
-        for row in team:
-            cells = {
-                name: Cell(text or None, bold if name == "Team" else plain)
-                for name, text in row.cells.items()
-            }
-            cells["Pinned"] = Cell(row.pinned or None, Style(fill=fill, align="center"))
-            cells["Preview"] = Cell(MAY_CHANGE, Style(italic=True, fill=WARN))
-            body.append(Row(cells, rows.line_of.get(row.key)))
-    # Those who left keep their row for as long as it holds anything of the instructor's.
     keys = {row.key for row in placed}
-    gone = [line for key, line in rows.line_of.items() if key not in keys]
-    teamless = dict.fromkeys(("Team", "Project", "Meets", "Pinned", "Preview"), Cell())
-    left = teamless | {"Meets": Cell(NOT_IN_CLASS, Style(italic=True, colour=GREY))}
-    spare = [Row(left, line) for line in gone if grid.has_additions(line)]
-    spare += [Row(teamless, line) for line in rows.doubles if grid.has_additions(line)]
-    spare += [Row({}, line) for line in rows.strangers]
-    table.page.checkboxes = [table.strip("Pinned", range(len(body)))]
-    return table.fill(body, spare)
+    left = {line for key, line in rows.line_of.items() if key not in keys}
+    # Doubles, and the rows of last term's class.
+    spare = {*grid.lines()} - {*rows.line_of.values(), *rows.strangers}
+    return SharedTable(
+        grid,
+        columns,
+        [_row(row, rows.line_of.get(row.key)) for row in _in_order(placed, rows, results.before)],
+        former=[_teamless(grid, line, NOT_IN_CLASS) for line in left],
+        spare=[_teamless(grid, line, None) for line in spare],
+        may_sort=results.afresh,
+        banded_by="Team",
+        has_filter=True,
+    ).page("Teams")
 
 
-def _in_order(
-    placed: Sequence[Placement], rows: TeamsRows, written: Version | None, afresh: bool
-) -> tuple[list[Placement], bool]:
-    """Rows that were sorted by team are so again; any other order is the instructor's, and stays."""
-    keys = {row.key for row in placed}
-    seen = {key: line for key, line in rows.line_of.items() if key in keys}
-    typed = [rows.grid.text(line, "Team") for line in seen.values()]
-    as_written = [name for key in seen if written and (name := written.team_name(key))]
-    grouped = next((names for names in (as_written, typed) if _is_grouped(names)), None)
-    last = len(rows.grid.tab.rows)
-    if grouped is None:
-        return sorted(placed, key=lambda row: seen.get(row.key, last)), False
-    names = list(dict.fromkeys(grouped))
-    usual = [team.name for team in written.teams if team.name in names] if written else names
-    rank = {} if names == usual else {name: index for index, name in enumerate(names)}
-
-    def position(row: Placement) -> tuple[int, int, int]:
-        return rank.get(row.cells["Team"], len(rank)), row.team, 0 if afresh else seen.get(row.key, last)
-
-    return sorted(placed, key=position), True
+def _row(placement: Placement, line: int | None) -> Row:
+    cells = {
+        name: Cell(text or None, TEAM if name == "Team" else TEXT) for name, text in placement.cells.items()
+    }
+    cells["Pinned"] = Cell(placement.pinned or None, CENTRED, choices=CHECKBOX)
+    cells["Preview"] = Cell(MAY_CHANGE, PREVIEW)
+    return Row(cells, line)
 
 
-def _is_grouped(names: Sequence[str]) -> bool:
-    return len(list(groupby(names))) == len(set(names))
+def _teamless(grid: Grid, line: int, remark: str | None) -> Row:
+    cells = {name: Cell(grid.text(line, name) or None, LEFT) for name in (*IDENTIFYING, "Section")}
+    cells |= {"Team": Cell(None, TEAM), "Project": Cell(None, TEXT), "Meets": Cell(remark, LEFT)}
+    return Row(cells | {"Pinned": Cell(None, CENTRED, choices=CHECKBOX), "Preview": Cell()}, line)
+
+
+def _in_order(placed: Sequence[Placement], rows: TeamsRows, written: Version | None) -> Sequence[Placement]:
+    """The order to sort into: by team, unless the instructor has sorted by something else."""
+    typed = [rows.grid.text(line, "Team") for line in rows.line_of.values()]
+    as_written = [written.team_name(key) if written else "" for key in rows.line_of]
+    if is_grouped(typed) or (written and is_grouped(as_written)):
+        return placed
+    return sorted(placed, key=lambda row: rows.line_of.get(row.key, len(rows.grid.tab.rows)))
 
 
 def _edits(tab: Tab | None, state: State) -> object:
-    """Sorting the rows is no edit."""
+    """Sorting the rows is no edit, nor is deleting a row that was kept without a team."""
     grid = teams_grid(tab, state)
+    known = {person.written.get("ID") for person in state.people.values()}
     rows = (
-        [
-            bool(is_yes(grid.text(line, c))) if c == "Pinned" else grid.text(line, c)
-            for c in sorted(grid.columns)
-        ]
+        [str(_pin(grid, line)) if c == "Pinned" else grid.text(line, c) for c in sorted(grid.columns)]
         for line in grid.lines()
-        if names_someone(grid, line)
+        if names_someone(grid, line) and (grid.text(line, "Team") or grid.text(line, "ID") not in known)
     )
     return grid.shape, sorted(rows)
 

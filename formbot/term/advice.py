@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from math import ceil
 
-from formbot.model.errors import Finding, mistake
+from formbot.model.errors import Finding, Severity, mistake
 from formbot.model.state import Version
 from formbot.model.words import listed, moment
+from formbot.tabs.history import VERSION_ROW
 from formbot.tabs.settings import SHAPING, setting_lines
 from formbot.term.context import RunContext
 from formbot.term.deciding import Decision
@@ -13,6 +14,7 @@ from formbot.term.departures import CONFIRM
 from formbot.term.methods import has_projects_of
 from formbot.term.reading import Inputs
 from formbot.term.request import Request
+from formbot.workbook.base import UNKNOWN_PEOPLE
 
 RERUN = 'Run `formbot rerun`, or choose the Action "form new teams" in Settings.'
 DRIVE_LAG = 240  # seconds, for Drive to show an edit and for the visit
@@ -65,16 +67,35 @@ def awaiting_rerun(context: RunContext, inputs: Inputs, version: Version) -> Ite
         yield f"Changed since these teams were formed, and waiting for a rerun: {listed(waiting)}. {RERUN}"
 
 
+def about_the_workbook(context: RunContext) -> Iterator[Finding]:
+    restrict = (
+        "Under Share, set General access to Restricted. "
+        'To show students their teams, choose the Action "publish".'
+    )
+    if context.state.open_to == UNKNOWN_PEOPLE:
+        problem = "formbot cannot see who can open this spreadsheet, and so read every student's answers."
+        yield Finding("Sharing", problem, restrict)
+    elif context.state.open_to:
+        problem = (
+            f"This spreadsheet is open to {context.state.open_to}, who can read every student's answers."
+        )
+        yield mistake("Sharing", problem, restrict)
+    for tab in context.snapshot.tabs:
+        if tab.role is None and tab.rows and tab.rows[0][:1] == [VERSION_ROW]:
+            yield Finding(
+                tab.title,
+                "This hidden tab shows that formbot wrote here before, but its tabs have lost their marks, "
+                "as happens in an upload of a downloaded copy.",
+                "Copy what you need from the old tabs into the new, then delete the old ones and this one.",
+                "Left the old tabs alone and made new ones. The old teams and settings are not in use.",
+                Severity.FIX,
+            )
+
+
 def findings(context: RunContext, inputs: Inputs, decision: Decision) -> Iterator[Finding]:
     grid, lines = context.grid, setting_lines(context.grid)
     yield from context.refused
-    if context.state.open_to:
-        yield mistake(
-            "Sharing",
-            f"This spreadsheet is open to {context.state.open_to}, who can read every student's answers.",
-            "Under Share, set General access to Restricted. "
-            'To show students their teams, choose the Action "publish".',
-        )
+    yield from about_the_workbook(context)
     if decision.state.final and (deadline := context.deadline_ahead):
         problem = f"These teams are final, so the deadline of {moment(deadline)} will not change them."
         yield Finding("Settings", problem, f"To go back to a preview until then: {RERUN}")

@@ -95,7 +95,11 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
         other = "choose one in Alternatives" if assignment.proven else "change the seed"
         notices.append(f"These are the same teams as before. For different ones, {other}.")
     elif edits and (state.final or context.command == "new round"):
-        state = state.remembering(_as_left(inputs, edits))
+        left = _as_left(inputs, edits)
+        # Someone's leaving is a step of its own, so that undoing the new teams does not bring them back.
+        if {*left.reinstated} - {*edits.version.reinstated}:
+            state = state.remembering(left)
+        state = state.remembering(replace(left, reinstated=version.reinstated))
         notices.append(f"{reshuffle_in_words(old, version, state.published)} {UNDO}")
     elif edits and context.command == "rerun":
         notices.append(reshuffle_in_words(old, version, None))

@@ -47,7 +47,7 @@ def take_edits(
 
     pinned = {*written.pinned, *moved}
     if "Pinned" in grid.columns:
-        ticked = {key for key, line in lines.items() if _ticked(grid.text(line, "Pinned"))}
+        ticked = {key for key, line in lines.items() if is_yes(grid.text(line, "Pinned"))}
         pinned = (pinned | ticked) - ({*written.pinned} & lines.keys() - ticked)
     version = replace(
         written,
@@ -95,10 +95,6 @@ def rebuild(rows: TeamsRows, settings: dict[str, str]) -> Version | None:
     ]
     team_of = {key: index for index, keys in enumerate(members.values()) for key in keys}
     return Version(teams, team_of, settings, formed_for=len(team_of))
-
-
-def _ticked(text: str) -> bool:
-    return bool(text) and is_yes(text) is not False
 
 
 def _renames(written: Version, typed: Mapping[str, str]) -> tuple[list[Team], dict[str, str]]:
@@ -196,7 +192,8 @@ def _damage(rows: TeamsRows, written: Version, state: State, students: Sequence[
             )
         ]
     if grid.header_line < 0:
-        findings.append(Finding(place, "The header row was missing.", "", restored))
+        hint = "If it still is, insert an empty row above the first student, and formbot will fill it."
+        findings.append(Finding(place, "The header row was missing.", hint))
     if lost := [title for column, title in state.columns.items() if column not in grid.columns]:
         hint = "To put a column out of sight, hide it."
         findings.append(Finding(place, f"Columns were deleted or retitled: {listed(lost)}.", hint, restored))

@@ -83,14 +83,22 @@ def _with_deliveries(results: Results, request: Request) -> Results:
     """A new one takes the place of the last to its destination."""
     state, (deliveries, notices) = results.state, plan_deliveries(request.publication, results, request.id)
     outbox = [old for old in state.outbox if all(old.to != new.to for new in deliveries)]
-    outbox += [replace(delivery, told=as_told(results.version)) for delivery in deliveries]
+    for new in deliveries:
+        columns = {
+            *new.rows[0],
+            *(column for old in state.outbox if old.to == new.to for column in old.columns),
+        }
+        outbox.append(replace(new, columns=sorted(columns), told=as_told(results.version)))
     notices = [*results.notices, *notices, *news_since(state.published, results.version)]
     return replace(results, state=replace(state, outbox=outbox), notices=notices)
 
 
 def _without_pending(results: Results) -> Results:
     """Students must not be sent teams that have since been replaced."""
-    outbox = [delivery for delivery in results.state.outbox if delivery.status != "pending"]
+    outbox = [
+        replace(delivery, rows=[], told=None, status="failed") if delivery.status == "pending" else delivery
+        for delivery in results.state.outbox
+    ]
     if outbox == results.state.outbox:
         return results
     notice = (

@@ -20,8 +20,9 @@ from formbot.term.context import RunContext
 from formbot.term.input_tabs import template_key
 from formbot.term.request import Request
 from formbot.workbook.base import Owner, Snapshot, Tab
+from formbot.workbook.changes import Changes, redrawn
 from formbot.workbook.files import cell_text
-from formbot.workbook.page import Cell, Kept, Page
+from formbot.workbook.page import Page
 
 RUNS_REMEMBERED = 5
 PUBLISHING, PUBLISHED = "Publishing.", "Published."
@@ -58,9 +59,10 @@ def render(context: RunContext, results: Results) -> tuple[list[Page], Results]:
 def waiting_pages(context: RunContext) -> list[Page]:
     """Somewhere to set a deadline before the first answer arrives."""
     state = replace(context.state, waiting=True, stopped=False, imports=context.tabs.imports)
+    checks = checks_page(list(advice.about_the_workbook(context)))
     deadline = f" The deadline is {moment(context.deadline_ahead)}." if context.deadline_ahead else ""
     status = f"Waiting for the first response.{deadline} {advice.pickup(context.request)}"
-    return _sealed(context, [checks_page([]), *context.tabs.pages], state, status)
+    return _sealed(context, [checks, *context.tabs.pages], state, status)
 
 
 def stopped_pages(context: RunContext, findings: Sequence[Finding]) -> list[Page]:
@@ -98,17 +100,23 @@ def _sealed(context: RunContext, pages: list[Page], state: State, status: str) -
 
 
 def after_writing(snapshot: Snapshot, pages: list[Page]) -> Snapshot:
-    """The workbook as it will next be read."""
+    """The workbook as it will next be read, but for the order of any rows that the write may sort."""
     tabs = list(snapshot.tabs)
     for page in pages:
         old = snapshot.marked(page.role) or Tab(page.role, [], page.role)
-        new = replace(old, rows=[[_text(cell, old) for cell in row] for row in page.rows])
+        if OWNERS.is_read(page.role):
+            changes = page.shared.changes(None) if page.shared else redrawn(page, old.merges, page.width)
+            new = _changed(old, changes)
+        else:
+            new = old
         tabs = [*(tab for tab in tabs if tab is not old), new]
     return replace(snapshot, tabs=tuple(tabs))
 
 
-def _text(cell: Cell | Kept, old: Tab) -> str:
-    if isinstance(cell, Kept):
-        row = old.rows[cell.row]
-        return row[cell.column] if cell.column < len(row) else ""
-    return cell_text(cell.value)
+def _changed(tab: Tab, changes: Changes) -> Tab:
+    rows = [[""] * changes.wiped + row[changes.wiped :] for row in tab.rows]
+    for (line, column), cell in changes.values.items():
+        rows += [[] for _ in range(line + 1 - len(rows))]
+        rows[line] += [""] * (column + 1 - len(rows[line]))
+        rows[line][column] = cell_text(cell.value)
+    return replace(tab, rows=rows, merges=tuple({*tab.merges} - {*changes.unmerged}))

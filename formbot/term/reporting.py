@@ -9,7 +9,7 @@ from formbot.criteria.evaluation import Evaluation, Figures, evaluate
 from formbot.criteria.findings import team_findings
 from formbot.model.errors import in_order
 from formbot.tabs.results import Results
-from formbot.tabs.teams import placements, team_columns
+from formbot.tabs.teams import passed_totals, placements, team_columns
 from formbot.term import advice
 from formbot.term.context import RunContext
 from formbot.term.deciding import Decision
@@ -48,6 +48,7 @@ def results_of(context: RunContext, inputs: Inputs, decision: Decision, step: St
             *advice.findings(context, inputs, decision),
             *decision.findings,
             *inputs.rows.findings,
+            *passed_totals(inputs.rows, placed),
             *inputs.findings,
             *assignment.findings,
             *team_findings(evaluation),

@@ -6,6 +6,7 @@ from functools import cache
 
 from formbot.delivery.sending import Courier
 from formbot.model.errors import FormbotError, NoResponsesError, TryLaterError
+from formbot.tabs.history import HISTORY
 from formbot.tabs.listing import OWNERS
 from formbot.term.context import RunContext, read_context
 from formbot.term.delivering import deliver
@@ -51,7 +52,9 @@ def run(
 
     def planned(snapshot: Snapshot) -> tuple[Sequence[Page], Plan]:
         nonlocal last, failure
-        context = read_context(snapshot, request, sharing().open_to if sharing().known else None)
+        # In an outage what was last known still holds, and before the first write nothing is.
+        is_news = not (sharing().is_passing and snapshot.marked(HISTORY))
+        context = read_context(snapshot, request, sharing().audience if is_news else None)
         if last and request.id in context.state.runs:
             return [], last  # the write landed, though its reply did not; undo must not happen twice
         last, failure = attempt(context)

@@ -1,13 +1,18 @@
 """A table that formbot and the instructor share: some columns are formbot's, the rest are theirs."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from formbot.workbook.base import Tab
 
 # How far down a header may be pushed by titles typed above it.
 HEADER_DEPTH = 30
+
+
+def is_blank(text: str) -> bool:
+    """An unticked box reads as FALSE, and is nothing."""
+    return text.strip() in ("", "FALSE")
 
 
 @dataclass(frozen=True)
@@ -17,23 +22,21 @@ class Grid:
     columns: Mapping[str, int] = field(default_factory=dict)  # formbot's, where they still exist
 
     @property
-    def width(self) -> int:
-        return max(self.tab.width, *map(len, self.tab.rows), 0)
-
-    @property
     def shape(self) -> tuple[bool, list[str]]:
         """Changes when the header or a column is deleted, so that the damage is mended or explained."""
         return self.header_line < 0, sorted(self.columns)
 
     def lines(self) -> list[int]:
-        """The rows under the header that hold anything; an unticked box is nothing."""
+        """The rows under the header that hold anything."""
         below = range(self.header_line + 1, len(self.tab.rows))
-        return [n for n in below if any(cell.strip() not in ("", "FALSE") for cell in self.tab.rows[n])]
+        return [line for line in below if not all(map(is_blank, self.tab.rows[line]))]
+
+    def at(self, line: int, column: int) -> str:
+        row = self.tab.rows[line] if line < len(self.tab.rows) else ()
+        return row[column].strip() if column < len(row) else ""
 
     def text(self, line: int, name: str) -> str:
-        row, column = self.tab.rows[line], self.columns.get(name)
-        text = row[column].strip() if column is not None and column < len(row) else ""
-        return "" if text == "=" else text  # a formula that has no result yet
+        return self.at(line, self.columns[name]) if name in self.columns else ""
 
     def place(self, line: int, name: str) -> str:
         return self.tab.place(line, self.columns.get(name, 0))
@@ -41,7 +44,9 @@ class Grid:
     def has_additions(self, line: int) -> bool:
         """Whether the instructor put anything in this row, in a column of their own."""
         ours = self.columns.values()
-        return any(cell.strip() for column, cell in enumerate(self.tab.rows[line]) if column not in ours)
+        return any(
+            not is_blank(cell) for column, cell in enumerate(self.tab.rows[line]) if column not in ours
+        )
 
 
 def read_grid(
@@ -61,7 +66,7 @@ def read_grid(
         return sum(1 if text in usual.get(name, ()) else -1 for text in cells if text)
 
     columns: dict[str, int] = {}
-    headless = range(Grid(tab).width + 1) if line < 0 and usual and Grid(tab).lines() else ()
+    headless = range(tab.width + 1) if line < 0 and usual and Grid(tab).lines() else ()
     for name, title in titles.items():
         if line >= 0:
             choices = [column for column, cell in enumerate(headers[line]) if cell == title.casefold()]
@@ -69,4 +74,15 @@ def read_grid(
             choices = [c for c in headless if c not in columns.values() and likeness(name, c) >= 0]
         if choices:
             columns[name] = max(choices, key=partial(likeness, name)) if len(choices) > 1 else choices[0]
-    return Grid(tab, line, columns)
+    return _with_merges_filled(Grid(tab, line, columns))
+
+
+def _with_merges_filled(grid: Grid) -> Grid:
+    """A cell merged down one of formbot's columns, such as a team's name, holds for each row beside it."""
+    rows, ours = list(grid.tab.rows), grid.columns.values()
+    for merge in grid.tab.merges:
+        if merge.left in ours and merge.top > grid.header_line:
+            for line in range(merge.top + 1, min(merge.bottom, len(rows))):
+                rows[line] = [*rows[line], *[""] * (merge.left + 1 - len(rows[line]))]
+                rows[line][merge.left] = grid.at(merge.top, merge.left)
+    return replace(grid, tab=replace(grid.tab, rows=rows))

@@ -6,7 +6,11 @@ from enum import Enum
 from itertools import chain, count
 from typing import Protocol
 
+from formbot.workbook.boxes import Box
 from formbot.workbook.page import Page
+
+# Stands for those who can open a workbook whose sharing is kept from formbot.
+UNKNOWN_PEOPLE = "people unknown"
 
 
 class Owner(Enum):
@@ -23,7 +27,7 @@ class Owner(Enum):
 
 
 class Owners(dict[str, Owner]):
-    """By role."""
+    """By role, in the order of the tabs."""
 
     def __missing__(self, role: str) -> Owner:
         return Owner.FORMBOT
@@ -35,6 +39,14 @@ class Owners(dict[str, Owner]):
         """Whether a person may change the tab in ways that formbot takes in."""
         return self[role].is_edited if role else self[title.strip().title()] is Owner.INSTRUCTOR
 
+    def new_index(self, role: str, present: Sequence[str | None]) -> int:
+        """Where a new tab goes among tabs with these roles: next to the one that it is meant to be beside."""
+        order = [*self, role]
+        position = order.index(role)
+        if earlier := [other for other in order[:position] if other in present]:
+            return present.index(earlier[-1]) + 1
+        return next((present.index(other) for other in order[position:] if other in present), len(present))
+
 
 @dataclass(frozen=True)
 class Tab:
@@ -44,8 +56,11 @@ class Tab:
     rows: list[list[str]]
     role: str | None = None  # formbot's mark; None on anyone else's tab
     id: str = ""  # outlives a rename, where the workbook has such a thing
-    # Columns in use, counting formulas that show nothing, where the adapter can see them.
-    width: int = 0
+    merges: tuple[Box, ...] = ()  # known for formbot's tabs
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.rows), default=0)
 
     def place(self, row: int, column: int) -> str:
         """The address that an instructor would type, such as `Rules!B3`."""
@@ -75,6 +90,11 @@ class Sharing:
     known: bool = True
     open_to: str = ""  # "anyone with the link", "everyone at example.edu"; empty if only named people
     owners: tuple[str, ...] = ()  # lower-case addresses; empty where they cannot be read
+    is_passing: bool = False  # whether it is unknown only because of an outage
+
+    @property
+    def audience(self) -> str:
+        return self.open_to if self.known else UNKNOWN_PEOPLE
 
 
 class Workbook(Protocol):

@@ -31,7 +31,7 @@ _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".json",
 def read_file(path: Path) -> tuple[Tab, ...]:
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
-        book = open_xlsx(path, read_only=True, data_only=True)
+        book = open_xlsx(path)
         return tuple(Tab(sheet.title, sheet_rows(sheet)) for sheet in book.worksheets)
     data = _contents(path)
     if suffix in _OTHER_FORMATS:
@@ -171,14 +171,14 @@ def _parsing_xlsx(name: str) -> Iterator[None]:
         raise FormbotError(problem, SAVE_AS, name) from None
 
 
-def open_xlsx(path: Path, *, read_only: bool, data_only: bool) -> Any:
-    """An openpyxl workbook, once the file is known to be one and within the limits."""
+def open_xlsx(path: Path) -> Any:
+    """An openpyxl workbook to read, once the file is known to be one and within the limits."""
     from openpyxl import load_workbook
 
     data = _contents(path)
     with _parsing_xlsx(path.name):
         _archive(data, path.name)
-        return load_workbook(io.BytesIO(data), read_only=read_only, data_only=data_only)
+        return load_workbook(io.BytesIO(data), read_only=True, data_only=True)
 
 
 def sheet_rows(sheet: Any) -> list[list[str]]:

@@ -1,32 +1,22 @@
 """A local source, which is never modified, and the companion .xlsx that takes formbot's tabs."""
 
 import hashlib
-import io
 import os
 import re
 import shutil
-import zipfile
 from collections.abc import Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape
 
 from filelock import FileLock, Timeout
-from openpyxl import Workbook
-from openpyxl.utils import coordinate_to_tuple
-from openpyxl.workbook.defined_name import DefinedName
 from tzlocal import get_localzone_name
 
 from formbot.model.errors import FormbotError, StaleError, TryLaterError
-from formbot.workbook.base import Owner, Owners, Sharing, Snapshot, Tab, free_title, is_students_copy
+from formbot.workbook.base import Owner, Owners, Sharing, Snapshot, Tab, is_students_copy
 from formbot.workbook.files import open_xlsx, read_file, sheet_rows
 from formbot.workbook.page import Page
-from formbot.workbook.xlsx import draw
-
-# A name local to a sheet follows it through a rename, in Excel and LibreOffice alike.
-MARK = "formbot_tab"
-FORMULA_CELL = re.compile(r'<c r="(\w+)"([^>]*)>(<f[^<]*</f>)<v ?(?:/>|></v>)')
+from formbot.workbook.xlsx.book import MARK, written
+from formbot.workbook.xlsx.worksheet import merges_in
 
 
 def companion_path(source: Path, kind: str = "teams") -> Path:
@@ -57,7 +47,7 @@ class LocalWorkbook:
         revision = self._revision()
         tabs: tuple[Tab, ...] = ()
         if revision:
-            book = open_xlsx(self.out, read_only=True, data_only=True)
+            book = open_xlsx(self.out)
             roles = {sheet.title: role for role, sheet in _marked(book).items()}
             if not roles:
                 raise FormbotError(
@@ -69,17 +59,17 @@ class LocalWorkbook:
                     f"{self.out} is the copy for students, who must not see formbot's other tabs.",
                     "Name another file to write to.",
                 )
-            tabs = tuple(self._tab(sheet, roles.get(sheet.title), owners) for sheet in book.worksheets)
+            tabs = tuple(_tab(sheet, roles.get(sheet.title), owners) for sheet in book.worksheets)
         return Snapshot(
             (self.source or self.out).name, tabs, sources, get_localzone_name() or "UTC", revision, owners
         )
 
     def write(self, seen: Snapshot, pages: Sequence[Page]) -> None:
         self._check_unchanged(seen)
-        data = self._render(seen, pages)
         target = self.out.resolve()
         draft = target.with_name(f".{target.name}.draft")
         try:
+            data = written(target.read_bytes() if seen.revision else b"", seen, pages)
             with FileLock(target.with_name(f".{target.name}.lock"), timeout=30):
                 with draft.open("wb") as file:
                     if seen.revision:
@@ -101,18 +91,6 @@ class LocalWorkbook:
                 f"{self.out} could not be written: {error.strerror}.", "Name a file in another folder."
             ) from error
 
-    def _tab(self, sheet: Any, role: str | None, owners: Owners) -> Tab:
-        width = sheet.max_column or 0
-        rows = sheet_rows(sheet) if owners.is_read(role) else []
-        # A formula has no result until a spreadsheet program has saved it, yet its row is not empty.
-        if role and owners[role] is Owner.BOTH and b"</f>" in sheet._get_source().read():
-            typed = sheet_rows(open_xlsx(self.out, read_only=True, data_only=False)[sheet.title])
-            rows = [
-                [result or "=" * bool(formula) for result, formula in zip_longest(row, cells, fillvalue="")]
-                for row, cells in zip_longest(rows, typed, fillvalue=list[str]())
-            ]
-        return Tab(sheet.title, rows, role, width=width)
-
     def _revision(self) -> str:
         try:
             with self.out.open("rb") as file:
@@ -128,25 +106,11 @@ class LocalWorkbook:
         if self._revision() != seen.revision:
             raise StaleError(f"{self.out} kept changing while formbot worked.", "Try again.")
 
-    def _render(self, seen: Snapshot, pages: Sequence[Page]) -> bytes:
-        book: Any = open_xlsx(self.out, read_only=False, data_only=False) if seen.revision else Workbook()
-        if not seen.revision:
-            book.remove(book.active)
-        sheets = _marked(book)
-        for page in pages:
-            sheet = sheets.get(page.role) or book.create_sheet(free_title(page.role, book.sheetnames))
-            mark = f"{page.role}|{sheet.title}".replace('"', '""')
-            sheet.defined_names[MARK] = DefinedName(MARK, attr_text=f'"{mark}"')
-            draw(sheet, page, is_edited=seen.owners[page.role].is_edited)
-        saved = io.BytesIO()
-        book.save(saved)
-        redrawn = {page.role for page in pages}
-        read_again = {
-            book[tab.title].path.lstrip("/"): tab
-            for tab in seen.tabs
-            if seen.owners.is_edited(tab.role, tab.title) and tab.role not in redrawn
-        }
-        return _with_formula_results(saved, read_again)
+
+def _tab(sheet: Any, role: str | None, owners: Owners) -> Tab:
+    rows = sheet_rows(sheet) if owners.is_read(role) else []
+    is_shared = role and owners[role] is Owner.BOTH
+    return Tab(sheet.title, rows, role, merges=merges_in(sheet._get_source().read()) if is_shared else ())
 
 
 def _marked(book: Any) -> dict[str, Any]:
@@ -158,26 +122,3 @@ def _marked(book: Any) -> dict[str, Any]:
             if role not in sheets or title == sheet.title:
                 sheets[role] = sheet
     return sheets
-
-
-def _with_formula_results(saved: io.BytesIO, tabs: dict[str, Tab]) -> bytes:
-    """Put back the results that openpyxl drops, or a roster of formulas would next read as blank."""
-
-    def restored(xml: str, tab: Tab) -> str:
-        def cell(match: re.Match[str]) -> str:
-            row, column = coordinate_to_tuple(match[1])
-            text = "".join(cells[column - 1] for cells in tab.rows[row - 1 : row] if len(cells) >= column)
-            return f'<c r="{match[1]}"{match[2]} t="str">{match[3]}<v>{escape(text)}</v>'
-
-        return FORMULA_CELL.sub(cell, xml)
-
-    with zipfile.ZipFile(saved) as archive:
-        parts = {path: archive.read(path).decode() for path in tabs}
-        changed = {path: restored(xml, tabs[path]) for path, xml in parts.items() if "</f>" in xml}
-        if not changed:
-            return saved.getvalue()
-        patched = io.BytesIO()
-        with zipfile.ZipFile(patched, "w", zipfile.ZIP_DEFLATED) as new:
-            for path in archive.namelist():
-                new.writestr(path, changed.get(path) or archive.read(path))
-    return patched.getvalue()

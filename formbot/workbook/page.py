@@ -3,12 +3,17 @@
 Rows and columns count from 0, and sizes are in pixels.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+
+from formbot.workbook.boxes import Box, Place
+
+if TYPE_CHECKING:
+    from formbot.workbook.changes import Additions, Changes
 
 Value = str | int | float | bool | None
-Place = tuple[int, int]  # row, column
+Choices = tuple[str, ...]
+CHECKBOX = ("TRUE", "FALSE")  # the choices of a box to tick, which is unticked while it has no value
 
 
 @dataclass(frozen=True)
@@ -29,16 +34,7 @@ class Cell(NamedTuple):
     value: Value = None
     style: Style = Style()
     span: int = 1  # columns merged, this one included
-
-
-class Kept(NamedTuple):
-    """The instructor's own cell, now at this place in the same tab, with its format and note.
-
-    Relative references within the tab shift with the move, as they do in a sort.
-    """
-
-    row: int
-    column: int
+    choices: Choices = ()
 
 
 @dataclass(frozen=True)
@@ -48,11 +44,15 @@ class Strip:
     column: int
     rows: range
 
+    @property
+    def box(self) -> Box:
+        return Box(self.rows.start, self.rows.stop, self.column, self.column + 1)
+
 
 @dataclass(frozen=True)
 class Dropdown:
     cells: Strip
-    choices: tuple[str, ...]
+    choices: Choices
 
 
 @dataclass(frozen=True)
@@ -73,32 +73,32 @@ class Chart:
     height: int = 320
 
 
+class SharedRows(Protocol):
+    """A table on a tab that the instructor also writes in. Where rows go depends on what else is there."""
+
+    @property
+    def may_move(self) -> bool:
+        """False if no row would be moved or erased, whatever does or does not point at the tab."""
+
+    def changes(self, found: "Additions | None") -> "Changes":
+        """With nothing `found`, a forecast from the tab's text alone."""
+
+
 @dataclass
 class Page:
     """Replaces, in place, the tab marked with `role`. If there is none, one is made and marked."""
 
     role: str  # also the title of a new tab, unless that is taken
-    rows: list[list[Cell | Kept]] = field(default_factory=list)
+    rows: list[list[Cell]] = field(default_factory=list)
     widths: list[int] = field(default_factory=list)
     heights: dict[int, int] = field(default_factory=dict)  # merged rows do not fit themselves
     frozen_rows: int = 0
     hidden: bool = False
     gridlines: bool = True
     dropdowns: list[Dropdown] = field(default_factory=list)
-    checkboxes: list[Strip] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
-    moves: dict[int, int] = field(default_factory=dict)  # where each row of a shared table goes
+    shared: SharedRows | None = None  # if given, only its changes are made
 
     @property
     def width(self) -> int:
         return max(map(len, self.rows), default=0)
-
-    def note_moves(self, noted: Iterable[Place]) -> dict[Place, Place]:
-        """Where the notes on formbot's own cells go. Those on kept cells travel with them."""
-        kept = {cell for row in self.rows for cell in row if isinstance(cell, Kept)}
-        width = self.width
-        return {
-            (row, column): (self.moves[row], column)
-            for row, column in noted
-            if self.moves.get(row, row) != row and column < width and (row, column) not in kept
-        }

@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 from tests.fake_google.model import CELL_FIELDS, Tab
-from tests.fake_google.reads import tab_properties
+from tests.fake_google.reads import lean, tab_properties
 from tests.fake_google.schema import Refused, parse_mask, patched
 
 PROTECTED = (
@@ -21,6 +21,7 @@ def batch_update(book, requests, caller):
     for index, request in enumerate(requests):
         ((kind, body),) = request.items()
         try:
+            require(kind not in book.google.refused, "This operation is not supported.")
             reply = getattr(batch, re.sub("[A-Z]", lambda m: f"_{m[0].lower()}", kind))(body)
         except Refused as error:
             book.tabs, book.metadata = tabs, metadata
@@ -50,6 +51,7 @@ class Batch:
     def __init__(self, book, caller):
         self.book, self.caller = book, caller
         self.before = {}
+        self.hidden = {tab: tab.hidden_rows() for tab in book.tabs}  # as the batch finds them
 
     def tab(self, where, columns=None):
         """The tab that is about to be changed."""
@@ -133,14 +135,6 @@ class Batch:
         tab.grid[COUNTS[body["dimension"]]] += body["length"]
         self.check_tabs(tab)
 
-    def insert_dimension(self, body):
-        tab, where = self.tab(body["range"]), body["range"]
-        inside = where["startIndex"] < tab.grid[COUNTS[where["dimension"]]] + body.get("inheritFromBefore", 0)
-        require(inside, "range.startIndex must be less than the grid size if inheritFromBefore is false.")
-        tab.splice(
-            where["dimension"] == "COLUMNS", where["startIndex"], where["endIndex"] - where["startIndex"]
-        )
-
     def update_dimension_properties(self, body):
         tab, lines = self.lines(body["range"])
         assert mask_of(body, "DimensionProperties") == {"pixelSize": {}}, "only sizes are faked"
@@ -174,7 +168,8 @@ class Batch:
 
     def repeat_cell(self, body):
         tab, rows, columns = self.area(body["range"])
-        self.put(tab, dict.fromkeys(product(rows, columns), body.get("cell", {})), mask_of(body, "CellData"))
+        shown = product({*rows} - self.hidden.get(tab, set()), columns)
+        self.put(tab, dict.fromkeys(shown, body.get("cell", {})), mask_of(body, "CellData"))
 
     def set_data_validation(self, body):
         tab, rows, columns = self.area(body["range"])
@@ -185,7 +180,10 @@ class Batch:
                 require(
                     values and not any(v.startswith(("=", "+")) for v in values), "Invalid ConditionValue."
                 )
-        cells = {at: {"dataValidation": body.get("rule")} for at in product(rows, columns)}
+        skipped = () if body.get("filteredRowsIncluded") else self.hidden.get(tab, ())
+        cells = {
+            at: {"dataValidation": body.get("rule")} for at in product(rows, columns) if at[0] not in skipped
+        }
         self.put(tab, cells, {"dataValidation": {}})
 
     @staticmethod
@@ -201,7 +199,10 @@ class Batch:
             layer, below = tab.layers[name], mask.get(name)
             for at, cell in cells.items():
                 new = patched(layer.get(at), cell.get(name), below)
+                if name == "dataValidation":
+                    tab.styled_lists.discard(at)
                 if name == "userEnteredValue":
+                    tab.layers["chipRuns"].pop(at, None)
                     tab.layers["textFormatRuns"].pop(at, None)
                     require(len(new or ()) <= 1, "Oneof field 'value' is already set.")
                     require(
@@ -217,7 +218,7 @@ class Batch:
         tab, *area = self.area(body["range"])
         clash = any(overlap(area, merge) for merge in tab.merges)
         require(not clash, "You must select all cells in a merged range to merge or unmerge them.")
-        require(not tab.filtered, "You can't merge cells that cross the borders of an existing filter.")
+        require(not tab.filter, "You can't merge cells that cross the borders of an existing filter.")
         for lines, frozen in zip(area, ("frozenRowCount", "frozenColumnCount"), strict=True):
             split = lines.start < tab.grid.get(frozen, 0) < lines.stop
             require(not split, "You can't merge frozen and non-frozen rows or columns.")
@@ -233,7 +234,22 @@ class Batch:
             tab.merges.remove(merge)
 
     def clear_basic_filter(self, body):
-        self.tab(body).filtered = False
+        tab = self.tab(body)
+        tab.filter, self.hidden[tab] = None, set()
+
+    def set_basic_filter(self, body):
+        tab, *area = self.area(body["filter"]["range"])
+        down = any(overlap(area, merge) and len(merge[0]) > 1 for merge in tab.merges)
+        require(not down, "You can't create a filter over a range containing vertical merges.")
+        require(not tab.tables, "You can't create a filter over a table.")
+        tab.filter = lean(**body["filter"])
+        for spec in tab.filter.get("sortSpecs", ()):
+            tab.sort(spec.get("dimensionIndex", 0))
+
+    def add_protected_range(self, body):
+        guard = body["protectedRange"]
+        assert guard["range"].keys() == {"sheetId"}, "only whole tabs are faked"
+        self.tab(guard["range"]).protect(warning_only=guard.get("warningOnly", False))
 
     def add_chart(self, body):
         chart = {"chartId": self.book.new_id(), **body["chart"]}

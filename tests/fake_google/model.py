@@ -1,12 +1,21 @@
 """Spreadsheets and tabs, and what a person can do to them. Rows and columns count from 0."""
 
+import math
 from copy import copy
 from functools import wraps
+from itertools import product
 
 from tests.fake_google.values import evaluate, is_date, position, ragged, shown, stored, typed
 
 SPREADSHEET = "application/vnd.google-apps.spreadsheet"
-CELL_FIELDS = ("userEnteredValue", "userEnteredFormat", "note", "dataValidation", "textFormatRuns")
+CELL_FIELDS = (
+    "userEnteredValue",
+    "userEnteredFormat",
+    "note",
+    "dataValidation",
+    "textFormatRuns",
+    "chipRuns",
+)
 
 
 def locked(action):
@@ -28,7 +37,9 @@ class Tab:
         self.sizes = {"ROWS": {}, "COLUMNS": {}}
         self.merges, self.charts, self.metadata = [], [], []
         self.protections, self.conditional_formats, self.tables = [], [], []
-        self.filtered = False
+        self.filter = None  # as Google's BasicFilter
+        self.styled_lists = set()  # cells whose dropdown has colours, which the API knows nothing of
+        self.others = {}  # any further fields of Google's Sheet, such as embeddedImages
 
     @locked
     def values(self):
@@ -72,6 +83,30 @@ class Tab:
                 self._put((r, c), *stored(value, self.book.locale))
 
     @locked
+    def paste_link(self, place, book):
+        """It becomes a chip, which shows the file's title."""
+        self.set(place, book.title, chipRuns=[{"chip": {"richLinkProperties": {"uri": book.url}}}])
+
+    @locked
+    def merge(self, rows, columns):
+        """Only the first cell keeps its value. Sheets has the filter removed before it merges down."""
+        for at in list(product(rows, columns))[1:]:
+            self.layers["userEnteredValue"].pop(at, None)
+        self.merges.append((rows, columns))
+        self.filter = None if len(rows) > 1 else self.filter
+
+    @locked
+    def hide(self, column, *texts):
+        """Filter out the rows with these texts."""
+        spec = {"columnIndex": column, "filterCriteria": {"hiddenValues": list(texts)}}
+        self.filter = (self.filter or {"range": {"sheetId": self.id}}) | {"filterSpecs": [spec]}
+
+    def hidden_rows(self):
+        specs = (self.filter or {}).get("filterSpecs", ())
+        hidden = {(s["columnIndex"], text) for s in specs for text in s["filterCriteria"]["hiddenValues"]}
+        return {r for (r, c), text in self.rendered().items() if (c, text) in hidden} if hidden else set()
+
+    @locked
     def rename(self, title):
         assert self.book.get(title) in (None, self), "Sheets refuses a title that is taken"
         self.title = title
@@ -87,11 +122,14 @@ class Tab:
 
     @locked
     def sort(self, column, reverse=False):
-        """Sort the rows under the header by their text. Formulas move unchanged."""
-        rows = self.values()
+        """Sort the rows under the header by their text, within any filter. Formulas move unchanged."""
+        within = (self.filter or {}).get("range", {})
+        rows, right = self.values()[: within.get("endRowIndex")], within.get("endColumnIndex", math.inf)
         order = sorted(range(1, len(rows)), key=lambda r: rows[r][column : column + 1], reverse=reverse)
         to = {old: new for new, old in enumerate(order, 1)}
-        self._move(lambda r, c: (to.get(r, r), c))
+        self._move(lambda r, c: (to.get(r, r) if c < right else r, c))
+        if self.filter:
+            self.filter = self.filter | {"sortSpecs": [{"dimensionIndex": column}]}
 
     @locked
     def duplicate(self, title=None, with_metadata=True):
@@ -128,22 +166,26 @@ class Tab:
 
     def saved(self):
         state = {
-            name: copy(part) if isinstance(part, list | dict) else part for name, part in vars(self).items()
+            name: copy(part) if isinstance(part, list | dict | set) else part
+            for name, part in vars(self).items()
         }
         for nested in ("layers", "sizes"):
             state[nested] = {name: dict(part) for name, part in state[nested].items()}
         return state
 
-    def rendered(self, how="FORMATTED_VALUE", dates="SERIAL_NUMBER", inside=None):
-        cells = {}
-        for at in filter(inside, self.layers["userEnteredValue"]):
-            value, number_format = self._effective(at), self._number_format(at)
+    def rendered(self, how="FORMATTED_VALUE", dates="SERIAL_NUMBER", inside=None, with_boxes=True):
+        """A checkbox that has no value shows as FALSE, `with_boxes`."""
+        cells, entered = {}, self.layers["userEnteredValue"]
+        rules = self.layers["dataValidation"] if with_boxes else {}
+        boxes = {at for at, rule in rules.items() if rule["condition"]["type"] == "BOOLEAN"} - entered.keys()
+        for at in filter(inside, [*entered, *boxes]):
+            value, number_format = False if at in boxes else self._effective(at), self._number_format(at)
             if how == "FORMATTED_VALUE" or (dates == "FORMATTED_STRING" and is_date(number_format)):
-                value = shown(value, number_format)
+                value = shown(value, number_format, self.book.locale)
             elif isinstance(value, float) and value.is_integer():
                 value = int(value)
             if how == "FORMULA":
-                value = self.layers["userEnteredValue"][at].get("formulaValue", value)
+                value = entered.get(at, {}).get("formulaValue", value)
             if value not in (None, ""):
                 cells[at] = value
         return cells
@@ -152,7 +194,12 @@ class Tab:
         ((kind, value),) = self.layers["userEnteredValue"].get(at, {None: None}).items()
         if kind != "formulaValue":
             return value
-        return "#REF!" if depth > 20 else evaluate(value, lambda other: self._effective(other, depth + 1))
+
+        def look_up(reference):
+            title, _, place = reference.rpartition("!")
+            return (self.book[title] if title else self)._effective(position(place), depth + 1)
+
+        return "#REF!" if depth > 20 else evaluate(value, look_up)
 
     def _number_format(self, at):
         return self.layers["userEnteredFormat"].get(at, {}).get("numberFormat")
@@ -161,6 +208,7 @@ class Tab:
         self.grid["rowCount"] = max(self.grid["rowCount"], at[0] + 1)
         self.grid["columnCount"] = max(self.grid["columnCount"], at[1] + 1)
         self.layers["userEnteredValue"].pop(at, None)
+        self.layers["chipRuns"].pop(at, None)
         if value:
             self.layers["userEnteredValue"][at] = value
         if number_format:
@@ -170,6 +218,7 @@ class Tab:
     def _move(self, to):
         for name, layer in self.layers.items():
             self.layers[name] = {new: part for at, part in layer.items() if (new := to(*at))}
+        self.styled_lists = {to(*at) for at in self.styled_lists} - {None}
 
 
 class Spreadsheet:
@@ -179,11 +228,12 @@ class Spreadsheet:
         self.owner = self.shared_by = owner  # shared_by is None for a file reached through a folder
         self.roles = {}  # "writer" or "reader", by address
         self.open_to = []
-        self.editors_can_share = True  # if not, they cannot see the permissions either
+        self.editors_can_share = True  # if not, the file leaves out its permissions
+        self.lists_permissions = True  # whether permissions.list answers an editor, which is not documented
         self.shared_drive = None  # its id, if the file is in one
         self.trashed = False
         self.mime_type = SPREADSHEET
-        self.tabs, self.metadata = [], []
+        self.tabs, self.metadata, self.named_ranges = [], [], []
 
     @property
     def url(self):
@@ -236,13 +286,15 @@ class Spreadsheet:
         return max(filter(None, [self.roles.get(address), *roles]), default=None)
 
     @locked
-    def copy(self):
-        """File, Make a copy, shared with the same people."""
+    def copy(self, with_metadata=True):
+        """File, Make a copy, shared with the same people. Whether the metadata is copied is not known."""
         twin = self.google.create(title=f"Copy of {self.title}", owner=self.owner, time_zone=self.time_zone)
         twin.locale, twin.roles, twin.metadata = self.locale, dict(self.roles), list(self.metadata)
         twin.tabs = [Tab(twin, tab.id, tab.title) for tab in self.tabs]
         for new, old in zip(twin.tabs, self.tabs, strict=True):
             vars(new).update(old.saved(), book=twin)
+        for home in () if with_metadata else (twin, *twin.tabs):
+            home.metadata = []
         return twin
 
     def new_id(self):

@@ -3,7 +3,7 @@
 import re
 
 from tests.fake_google.schema import Refused
-from tests.fake_google.values import column_index, letters, ragged
+from tests.fake_google.values import column_index, letters, ragged, stored
 
 
 def lean(**fields):
@@ -69,6 +69,7 @@ def spreadsheet(book, caller, ranges, with_cells):
         sheets=sheets,
         spreadsheetUrl=book.url,
         developerMetadata=book.metadata,
+        namedRanges=book.named_ranges,
     )
 
 
@@ -83,6 +84,9 @@ def _sheet(tab, caller):
 
     guards = [
         lean(
+            range=grid_range(range(tab.grid["rowCount"]), guard["columns"])
+            if guard["columns"]
+            else lean(sheetId=tab.id),
             warningOnly=guard["warningOnly"],
             requestingUserCanEdit=guard["warningOnly"] or caller in (tab.book.owner, *guard["editors"]),
         )
@@ -91,17 +95,28 @@ def _sheet(tab, caller):
     return lean(
         properties=tab_properties(tab),
         merges=[grid_range(*merge) for merge in tab.merges],
-        charts=tab.charts,
+        charts=tab.charts if tab.book.google.returns_alt_text else list(map(_without_alt_text, tab.charts)),
+        basicFilter=tab.filter,
         developerMetadata=tab.metadata,
         protectedRanges=guards,
         conditionalFormats=tab.conditional_formats,
         tables=tab.tables,
+        **tab.others,
     )
 
 
+def _without_alt_text(chart):
+    return chart | {"spec": {name: part for name, part in chart["spec"].items() if name != "altText"}}
+
+
 def _grid_data(tab, rows, columns):
-    cells = {}
-    for name, layer in (*tab.layers.items(), ("formattedValue", tab.rendered())):
+    cells, with_boxes = {}, tab.book.google.grid_shows_boxes
+    values = tab.rendered("UNFORMATTED_VALUE", with_boxes=with_boxes)
+    computed = {
+        "formattedValue": tab.rendered(with_boxes=with_boxes),
+        "effectiveValue": {at: stored(value, tab.book.locale)[0] for at, value in values.items()},
+    }
+    for name, layer in (tab.layers | computed).items():
         for (r, c), part in layer.items():
             if r in rows and c in columns:
                 cells.setdefault((r - rows.start, c - columns.start), {})[name] = part
@@ -119,10 +134,25 @@ def drive_file(book, caller):
         return file | {"driveId": book.shared_drive}
     file["owners"] = [{"emailAddress": book.owner}]
     if role == "owner" or (role == "writer" and book.editors_can_share):
-        people = {book.owner: "owner", **lean(**book.roles)}.items()
-        named = [{"type": "user", "emailAddress": address, "role": given} for address, given in people]
-        file["permissions"] = named + book.open_to
+        file["permissions"] = _permissions(book)
     return file
+
+
+def _permissions(book):
+    people = {book.owner: "owner", **lean(**book.roles)}.items()
+    return [
+        {"type": "user", "emailAddress": address, "role": given} for address, given in people
+    ] + book.open_to
+
+
+def permissions_list(book, caller, query, longest_page):
+    role = book.role_of(caller)
+    if role == "reader" or (role == "writer" and not book.lists_permissions):
+        reason = {"reason": "insufficientFilePermissions"}
+        raise Refused("The user does not have sufficient permissions for this file.", 403, errors=[reason])
+    start, grants = int(query.get("pageToken", [0])[0]), _permissions(book)
+    end = start + longest_page
+    return lean(permissions=grants[start:end], nextPageToken=str(end) if end < len(grants) else "")
 
 
 def drive_list(books, caller, query, longest_page):

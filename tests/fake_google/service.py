@@ -36,6 +36,7 @@ _ROUTES = {
     f"POST {_SHEETS}:batchUpdate": ("write", "spreadsheets.batchUpdate"),
     f"GET {_DRIVE}/files": ("drive", "files.list"),
     f"GET {_DRIVE}/files/(?P<id>[^/]+)": ("drive", "files.get"),
+    f"GET {_DRIVE}/files/(?P<id>[^/]+)/permissions": ("drive", "permissions.list"),
     f"GET {_DRIVE}/about": ("drive", "about.get"),
 }
 _DRIVE_DEFAULTS = {
@@ -94,6 +95,10 @@ class FakeGoogle:
         self.revoked = set()  # addresses whose keys and sign-ins no longer work
         self.granted = None  # the scopes that a person allows, if not all that were asked for
         self.longest_page = 70  # Drive's pages may be shorter than asked
+        self.refused = set()  # kinds of request that get a 400 whatever they hold, such as "addChart"
+        # Google's side of these is unproven, so formbot must work either way.
+        self.returns_alt_text = False
+        self.grid_shows_boxes = False  # whether a checkbox with no value is FALSE there, as in values
         self.before = lambda call: None  # runs ahead of each request: the moment for an edit or a delay
         self._faults, self._held, self._tokens = [], [], {}
         self._used = Counter()
@@ -305,6 +310,8 @@ class FakeGoogle:
             or (book.shared_drive and "supportsAllDrives" not in call.query)
         ):
             raise Refused(f"File not found: {call.id}.", 404, errors=[{"reason": "notFound"}])
+        if call.name == "permissions.list":
+            return reads.permissions_list(book, caller, call.query, self.longest_page)
         return reads.drive_file(book, caller)
 
 

@@ -5,6 +5,8 @@ from datetime import date, datetime, time, timedelta
 
 EPOCH = datetime(1899, 12, 30)
 TIMESTAMPS = {"en_US": "M/d/yyyy H:mm:ss", "en_GB": "dd/MM/yyyy HH:mm:ss", "de_DE": "dd.MM.yyyy HH:mm:ss"}
+TIMESTAMPS["nl_NL"] = "d-M-yyyy H:mm:ss"
+BOOLEANS = {"nl_NL": ("ONWAAR", "WAAR")}
 
 
 def column_index(letters):
@@ -57,12 +59,12 @@ def typed(text, locale):
 
 def evaluate(formula, look_up):
     """Enough for tests: a cell, text or number, or two of them joined by one of + - * / &."""
-    term = r'"[^"]*"|\$?[A-Z]+\$?\d+|\d+(?:\.\d+)?'
+    term = r'"[^"]*"|(?:\w+!)?\$?[A-Z]+\$?\d+|\d+(?:\.\d+)?'
     found = re.fullmatch(rf"=({term})(?:([-+*/&])({term}))?", formula)
     if not found:
         return "#N/A"
     a, b = (
-        None if not t else t[1:-1] if t[0] == '"' else float(t) if t[0].isdigit() else look_up(position(t))
+        None if not t else t[1:-1] if t[0] == '"' else float(t) if t[0].isdigit() else look_up(t)
         for t in (found[1], found[3])
     )
     if found[2] in (None, "&"):
@@ -78,11 +80,11 @@ def is_date(number_format):
     return bool(number_format) and number_format["type"].startswith("DATE")
 
 
-def shown(value, number_format):
+def shown(value, number_format, locale="en_US"):
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, bool):
-        return str(value).upper()
+        return BOOLEANS.get(locale, ("FALSE", "TRUE"))[value]
     pattern = (number_format or {}).get("pattern")
     if is_date(number_format):
         at = EPOCH + timedelta(seconds=round(value * 86_400, 3))

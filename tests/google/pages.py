@@ -4,7 +4,7 @@ from formbot.tabs.layout import HEADER, Report
 from formbot.tabs.listing import OWNERS
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.spreadsheet import GoogleWorkbook
-from formbot.workbook.page import Cell, Dropdown, Kept, Page, Strip
+from formbot.workbook.page import CHECKBOX, Cell, Dropdown, Page, Strip
 
 RESPONSES = [["Timestamp", "Name"], ["4/2/2026 13:23:40", "Ana"], ["4/3/2026 9:00:00", "Ben"]]
 
@@ -19,7 +19,7 @@ def write(book, *pages):
 
 
 def page(role, *rows, **options):
-    cells = [[cell if isinstance(cell, Cell | Kept) else Cell(cell) for cell in row] for row in rows]
+    cells = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in rows]
     return Page(role, cells, **options)
 
 
@@ -28,10 +28,9 @@ def teams(*names):
     return page(
         "Teams",
         [Cell(title, HEADER) for title in ("Team", "Name", "Pinned")],
-        *(["Team 1", name, False] for name in names),
+        *(["Team 1", name, Cell(choices=CHECKBOX)] for name in names),
         widths=[80, 160, 80],
         frozen_rows=1,
-        checkboxes=[Strip(2, body)],
         dropdowns=[Dropdown(Strip(0, body), ("Team 1", "Team 2"))],
     )
 

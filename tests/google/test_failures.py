@@ -19,7 +19,9 @@ FAULTS = {
         "sheets"
     ),
     "Excel file .* Save as Google Sheets": lambda google, book: setattr(book, "mime_type", XLSX),
-    "not a Google spreadsheet": lambda google, book: setattr(book, "mime_type", "application/pdf"),
+    "may not be a Google spreadsheet.* Request contains an invalid argument": lambda google, book: setattr(
+        book, "mime_type", "application/pdf"
+    ),
     "no spreadsheet at that link": lambda google, book: google.books.clear(),
     "rejected the key.* new key": lambda google, book: google.revoked.add(BOT),
     f"^Teams: .* protected .* let {BOT} edit": lambda google, book: book["Teams"].protect(),

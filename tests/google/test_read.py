@@ -136,7 +136,7 @@ def test_sharing_says_who_can_open_the_answers(google):
 
 def test_sharing_that_cannot_be_read_is_unknown(google):
     book = google.create()
-    book.editors_can_share = False
+    book.editors_can_share = book.lists_permissions = False
     assert opened(book).sharing() == Sharing(False, "", (OWNER,))
     book.shared_drive = "department"
     assert opened(book).sharing() == Sharing(known=False)

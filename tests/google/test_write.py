@@ -9,7 +9,7 @@ from formbot.model.errors import FormbotError, StaleError, TryLaterError
 from formbot.tabs.layout import BAND
 from formbot.tabs.listing import OWNERS
 from formbot.workbook.google import outline
-from formbot.workbook.page import Cell, Dropdown, Kept, Page, Strip, Style
+from formbot.workbook.page import Cell, Dropdown, Page, Strip, Style
 from tests.google.pages import RESPONSES, opened, page, summary, teams, write
 
 
@@ -81,7 +81,7 @@ def test_an_empty_page_clears_a_report_and_an_empty_chart_is_skipped(book):
 
 def test_a_filter_or_frozen_column_does_not_block_a_report(book):
     write(book, summary())
-    book["Summary"].filtered = True
+    book["Summary"].hide(0, "Team 1")
     book["Summary"].grid["frozenColumnCount"] = 1
     write(book, summary("New words."))
     assert book["Summary"].values()[0] == ["New words."]
@@ -111,69 +111,20 @@ def test_the_link_opens_at_the_first_tab_written(book):
     assert workbook.link == f"{book.url}#gid={book['Teams'].id}"
 
 
-def test_kept_cells_move_whole(book):
-    write(book, page("Teams", ["Name"], ["Ana"], ["Ben"], ["Cy"]))
-    tab = book["Teams"]
-    extras = {
-        "note": "Ask her",
-        "userEnteredFormat": {"textFormat": {"italic": True}},
-        "dataValidation": {
-            "condition": {"type": "CUSTOM_FORMULA", "values": [{"userEnteredValue": "=B2>0"}]}
-        },
-    }
-    tab.set("B1", "Mark")
-    tab.set("B2", '=A2&"!"', **extras)
-    tab.set("B4", "7", note="Cy's")
-    write(
-        book,
-        page(
-            "Teams",
-            ["Name", Kept(0, 1)],
-            ["Dee"],
-            ["Cy", Kept(3, 1)],
-            ["Ben", Kept(2, 1)],
-            ["Ana", Kept(1, 1)],
-        ),
-    )
-
-    assert tab.values() == [["Name", "Mark"], ["Dee"], ["Cy", "7"], ["Ben"], ["Ana", "Ana!"]]
-    extras["dataValidation"] = {
-        "condition": {"type": "CUSTOM_FORMULA", "values": [{"userEnteredValue": "=B5>0"}]}
-    }
-    assert tab.cell("B5") == {"userEnteredValue": {"formulaValue": '=A5&"!"'}, **extras}
-    assert tab.cell("B3") == {"userEnteredValue": {"numberValue": 7}, "note": "Cy's"}
-    assert tab.cell("B2") == tab.cell("B4") == {}
-
-
-def test_a_kept_column_that_moves_left_is_not_doubled(book):
-    write(book, page("Teams", ["Name", "Section"], ["Ana", "1"]))
-    book["Teams"].set("C1", "Mark")
-    book["Teams"].set("C2", "7")
-    write(book, page("Teams", ["Name", Kept(0, 2)], ["Ana", Kept(1, 2)]))
-    assert book["Teams"].values() == [["Name", "Mark"], ["Ana", "7"]]
-
-
 def test_the_instructors_additions_stay(book):
     write(book, page("Teams", ["Name"], ["Ana"], ["Ben"]))
     tab = book["Teams"]
-    rule = {"condition": {"type": "BOOLEAN"}}
+    rule = {"condition": {"type": "DATE_IS_VALID"}}
     tab.set("B1", "Paid")
     tab.set("B50", None, dataValidation=rule)
     tab.set("H3", "far right")
     tab.set("A1", "Name", note="From the form")
     tab.charts.append({"chartId": 5, "spec": {"title": "Mine"}})
     tab.conditional_formats.append({"booleanRule": {}})
-    write(book, page("Teams", ["Name", Kept(0, 1)], ["Ben", Kept(2, 1)]))
+    write(book, page("Teams", ["Name"], ["Ben"]))
     assert tab.values() == [["Name", "Paid"], ["Ben"], [*[""] * 7, "far right"]]
     assert (tab.cell("A1")["note"], tab.cell("B50")) == ("From the form", {"dataValidation": rule})
     assert len(tab.charts) == len(tab.conditional_formats) == 1
-
-
-def test_a_wider_page_pushes_aside_a_formula_that_shows_nothing(book):
-    write(book, page("Teams", ["Name"], ["Ana"]))
-    book["Teams"].set("B2", '=""')
-    write(book, page("Teams", ["Name", "Section"], ["Ana", "1"]))
-    assert book["Teams"].cell("C2") == {"userEnteredValue": {"formulaValue": '=""'}}
 
 
 EDITS = {
@@ -188,13 +139,11 @@ EDITS = {
 }
 
 
-@pytest.mark.parametrize("kept", [[], [Kept(0, 3)]])
 @pytest.mark.parametrize("edit", EDITS)
-def test_an_edit_since_the_read_is_not_overwritten(book, edit, kept):
+def test_an_edit_since_the_read_is_not_overwritten(book, edit):
     book.add_tab("roster", [["Ana"]])
     write(book, teams("Ana"))
     workbook, new = opened(book), teams("Ben")
-    new.rows[0] += kept
     seen = workbook.read(OWNERS)
     EDITS[edit](book)
     edited = book.contents()
@@ -301,7 +250,7 @@ def test_a_whole_run_is_at_most_eight_requests(google, book):
         workbook = opened(book)
         seen = workbook.read(OWNERS)
         workbook.sharing()
-        workbook.write(seen, [page("Teams", ["Name", Kept(0, 1)]), summary()])
+        workbook.write(seen, [page("Teams", ["Name"]), summary()])
         assert len(google.log) == expected
 
 

@@ -11,8 +11,8 @@ from formbot.cli import app
 from formbot.risk.assessment import assess
 from formbot.risk.results import RiskOptions
 from formbot.tabs.early_warning import early_warning_page
-from formbot.workbook.base import Tab
-from formbot.workbook.page import Kept
+from formbot.term.rendering import after_writing
+from formbot.workbook.base import Snapshot, Tab
 from tests.risk.books import book as gradebook
 from tests.risk.books import canvas, make_class, save, typed
 
@@ -78,7 +78,12 @@ def test_a_second_run_rewrites_the_same_tabs(files):
     assert sum(row[3] is True for row in book["Early warning"].values) == 4
 
 
-def test_notes_follow_their_student_and_outlast_one_who_leaves():
+def rewritten(assessment, rows):
+    tab = Tab("Help", rows, "Early warning")
+    return after_writing(Snapshot("", (tab,), ()), [early_warning_page(assessment, tab)]).tabs[0].rows
+
+
+def test_notes_stay_with_their_student_and_outlast_one_who_leaves():
     assessment = assess(gradebook(typed(PAST)), gradebook(typed(NOW)), RiskOptions("Result", method="paper"))
     rows = [
         ["Name", "ID", "Risk", "Flagged", "Why", "Contacted"],
@@ -86,10 +91,10 @@ def test_notes_follow_their_student_and_outlast_one_who_leaves():
         ["", "left quietly", "0.8", "TRUE", ""],
         ["", assessment.forecasts[5].id, "0.7", "TRUE", "", "Met on Monday"],
     ]
-    page = early_warning_page(assessment, Tab("Help", rows, "Early warning"))
-    notes = {row: cells[5] for row, cells in enumerate(page.rows) if isinstance(cells[5], Kept)}
-    assert notes == {0: Kept(0, 5), 6: Kept(3, 5), 31: Kept(1, 5)}
-    assert [cell.value for cell in page.rows[-1][2:5]] == [None, None, "No longer in the gradebook"]
+    after = rewritten(assessment, rows)
+    assert after[1] == ["", "left", "", "", "No longer in the gradebook", "Phoned twice"]
+    assert (after[3][:2], after[3][5]) == ([*assessment.forecasts[5][:2]], "Met on Monday")
+    assert sorted(row[1] for row in after[2:] if any(row)) == NOW.ids
 
 
 def test_notes_follow_a_student_whose_id_changed_unless_there_is_a_namesake():
@@ -98,10 +103,9 @@ def test_notes_follow_a_student_whose_id_changed_unless_there_is_a_namesake():
     assessment = assess(gradebook(typed(PAST)), gradebook(now), RiskOptions("Result", method="paper"))
     rows = [["Name", "ID", "Risk", "Flagged", "Why", "Contacted"]]
     rows += [[name, name, "0.9", "TRUE", "", "Phoned"] for name in ("Ann Lee", "Bob Wu")]
-    page = early_warning_page(assessment, Tab("Help", rows, "Early warning"))
-    ann = 1 + [forecast.name for forecast in assessment.forecasts].index("Ann Lee")
-    notes = {row: cells[5] for row, cells in enumerate(page.rows) if isinstance(cells[5], Kept)}
-    assert notes == {0: Kept(0, 5), ann: Kept(1, 5), 31: Kept(2, 5)}
+    ann = next(forecast for forecast in assessment.forecasts if forecast.name == "Ann Lee")
+    noted = [row[:2] for row in rewritten(assessment, rows) if row[5:] == ["Phoned"]]
+    assert noted == [["Ann Lee", ann.id], ["Bob Wu", "Bob Wu"]]
 
 
 def test_the_tabs_are_drawn_without_importing_the_libraries_that_fit():
@@ -162,7 +166,10 @@ def test_last_year_may_be_another_spreadsheet_whose_link_picks_the_tab(google, s
     [
         (lambda book: book.share_by_link(), "open to anyone with the link"),
         (lambda book: book.share_with_domain("example.edu"), "open to everyone at example.edu"),
-        (lambda book: setattr(book, "editors_can_share", False), "sharing cannot be read"),
+        (
+            lambda book: vars(book).update(editors_can_share=False, lists_permissions=False),
+            "sharing cannot be read",
+        ),
         (lambda book: book.google.disabled.add("drive"), "sharing cannot be read"),
     ],
 )
@@ -209,7 +216,7 @@ def test_notes_survive_a_rerun_in_a_file(files):
     book.save("now-risk.xlsx")
     run(*files, *QUICK, "--features", "Quiz 1")
     rows = list(load_workbook("now-risk.xlsx")["Early warning"].values)
-    assert rows[11][1] != student
+    assert rows[11][1] == student
     assert [row[1] for row in rows if row[5] == "Monday"] == [student]
 
 

@@ -193,7 +193,7 @@ def teams(book):
     """Each student's team, by name."""
     with book.lock:
         rows = book["Teams"].records() if "Teams" in book else ()
-    return {row["Name"]: row["Team"] for row in rows}
+    return {row["Name"]: row["Team"] for row in rows if row["Team"]}
 
 
 def is_final(book):

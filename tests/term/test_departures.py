@@ -82,6 +82,9 @@ def test_a_pin_outlasts_a_rerun_while_its_student_is_away(labs):
 def test_undo_brings_leavers_back_until_they_are_let_go(labs, command):
     before = places(labs)
     labs.do(command, "--roster", roster([*LAB_B, *NAMES[:6]]), "--let-them-leave")
+    if command == "rerun":
+        labs.do("undo")
+        assert len(labs.team_of()) == 14
     labs.do("undo")
     assert places(labs) == before
     assert "still lack" in labs.text("Checks")

@@ -100,15 +100,14 @@ def test_sorted_rows_and_added_columns_stay_with_their_students(course, late):
 
 
 @both_kinds
-def test_a_formula_follows_its_student(course):
+def test_a_formula_stays_with_its_student(course):
     name = first(course, "Team 1")
     course.add_column("Shout")
     course.edit(name, "Shout", "=UPPER(B2)&$A$1")
     course.edit(name, "Team", "Team 4")
     course.do("run")
-    line = course.line(name)
-    assert line > 10
-    assert course.formula(line, course.values("Teams")[0].index("Shout")) == f"=UPPER(B{line + 1})&$A$1"
+    assert (course.line(name), course.team_of()[name]) == (1, "Team 4")
+    assert course.formula(1, course.values("Teams")[0].index("Shout")) == "=UPPER(B2)&$A$1"
 
 
 @both_kinds
@@ -119,8 +118,8 @@ def test_a_leavers_added_cells_are_kept_and_come_back_with_them(course):
     course.drop(name)
     course.do("run")
     course.do("rerun")
-    last = course.records()[-1]
-    assert (last["Name"], last["Team"], last["Mark"]) == (name, "", "B+")
+    row = course.records()[0]
+    assert (row["Name"], row["Team"], row["Mark"]) == (name, "", "B+")
     course.answer(rows)
     course.do("run")
     assert [(bool(row["Team"]), row["Mark"]) for row in course.records() if row["Name"] == name] == [
@@ -144,7 +143,7 @@ DAMAGE = {
     "Team column": (lambda c: c.delete_column("Teams", 0), "deleted or retitled: Team"),
     "ID column": (lambda c: c.delete_column("Teams", 2), "deleted or retitled: ID"),
     "row": (lambda c: c.delete_row("Teams", 3), "There was no row for"),
-    "header": (lambda c: c.delete_row("Teams", 0), "header row was missing"),
+    "header": (lambda c: [c.set("Teams", 0, n, None) for n in range(6)], "header row was missing"),
     "cell": (lambda c: c.set("Teams", 3, 0, None), "Team cell was empty"),
     "double": (lambda c: c.append("Teams", c.values("Teams")[3][:4]), "had 2 rows"),
     "tab": (lambda c: c.delete_tab("Teams"), "deleted or emptied"),

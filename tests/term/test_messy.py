@@ -42,11 +42,16 @@ def test_without_a_header_columns_are_known_by_their_cells(small):
     small.insert_column("Teams", ["Room", *(f"room {n}" for n in range(12))])
     before = small.values("Teams")
     small.delete_row("Teams", 0)
-    small.do("run")
+    assert "insert an empty row" in str(small.do("run")["checks"])
+    assert small.values("Teams") == before[1:]
+    assert small.do("run")["status"] == "unchanged"
+    with small.opened() as book:
+        book["Teams"].insert_rows(1)
+    small.do("rerun")
     assert small.values("Teams") == [["", *before[0][1:]], *before[1:]]
 
 
-def test_totals_underneath_are_kept_and_grow_with_the_class(small):
+def test_totals_underneath_stay_where_they_are(small):
     small.add_column("Mark")
     small.set("Teams", 14, 1, "=COUNTA(B2:B13)")
     small.set("Teams", 14, 5, "=SUM(F2:F13)/B15")
@@ -54,7 +59,8 @@ def test_totals_underneath_are_kept_and_grow_with_the_class(small):
         small.add(row)
         assert "matches nobody" not in str(small.do("run")["checks"])
         assert small.do("run")["status"] == "unchanged"
-    assert small.values("Teams")[16] == ["", "=COUNTA(B$2:B15)", "", "", "", "=SUM(F$2:F15)/B17"]
+    assert small.values("Teams")[14] == ["", "=COUNTA(B2:B13)", "", "", "", "=SUM(F2:F13)/B15"]
+    assert [small.line(row[NAME]) for row in PLAIN[13:15]] == [13, 15]
 
 
 def test_a_leavers_formula_and_anyones_note_are_kept(small):
@@ -268,20 +274,3 @@ def test_an_id_inside_a_name_or_an_address_is_not_published():
     assert [row[1] for row in read_csv("students.csv")] == ["Name", "Ann Lee", "Bo Li"]
     course.add(["", "204520", "s204520@example.edu"])
     assert "is not published unasked" in course.refused("publish", "--to", "students.csv")
-
-
-def test_in_google_too_totals_grow_and_notes_follow_their_student(google):
-    course = GoogleCourse(google, PLAIN[:13])
-    course.do("run")
-    tab, (leaver, stayer) = course.book["Teams"], course.teams()["Team 1"][:2]
-    for name in (leaver, stayer):
-        tab.set((course.line(name), 1), name, note=f"About {name}")
-    course.edit(stayer, "Team", "Team 3")
-    course.drop(leaver)
-    course.do("run")
-    notes = {note: row for (row, _), note in tab.layers["note"].items()}
-    assert notes == {f"About {stayer}": course.line(stayer), f"About {leaver}": 13}
-    course.set("Teams", 12, 5, "=SUM(F2:F12)")
-    course.add(PLAIN[13])
-    course.do("run")
-    assert course.formula(13, 5) == "=SUM(F$2:F13)"

@@ -206,3 +206,15 @@ def test_the_instructors_own_column_can_be_published(course):
     course.do("publish", "--to", "students.csv")
     assert read_csv("students.csv")[:2] == [["Team", "Name", "Room"], ["Team 1", name, "B12"]]
     assert list(load_workbook("students.xlsx")["Teams"].values)[1] == ("Team 1", name, "B12")
+
+
+@pytest.mark.parametrize("with_a_column_of_theirs", [False, True])
+def test_a_column_that_is_no_longer_chosen_leaves_the_copy(course, google, with_a_column_of_theirs):
+    board = google.create(tab="Sheet1")
+    course.do("publish", "--to", board.url, "--columns", "Name, Email")
+    if with_a_column_of_theirs:
+        board["Teams"].set((0, 3), "Snacks")
+    assert "@" in str(board["Teams"].values())
+    course.do("publish", "--to", board.url, "--columns", "Name")
+    assert "@" not in str(board["Teams"].values())
+    assert ("Snacks" in board["Teams"].values()[0]) == with_a_column_of_theirs

@@ -12,9 +12,6 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from formbot.survey.demo import simulate
-from formbot.tabs.listing import OWNERS
-from formbot.workbook.base import Snapshot, Tab
-from formbot.workbook.local import LocalWorkbook
 from tests.course import NAME, GoogleCourse, LocalCourse, formbot, read_csv, write_csv
 from tests.term.conftest import CLASS, both_kinds
 
@@ -128,23 +125,6 @@ def test_the_instructors_own_tabs_are_never_written(google):
     assert {title: course.values(title) for title in own} == own
     team_of = {row["Name"]: row["Team"] for row in course.records("Teams (formbot)")}
     assert team_of[a] == team_of[b]
-
-
-def test_a_roster_of_formulas_keeps_its_results_through_a_write():
-    course = LocalCourse(CLASS[:9])
-    course.do("run")
-    course.add_tab("Roster", [["Name"], ['="Ann"&" <Lee>"']])
-    workbook = LocalWorkbook(None, course.out)
-    calculated = Snapshot(
-        "",
-        (Tab("Roster", [["Name"], ["Ann <Lee>"]]),),
-        (),
-        revision=workbook.read(OWNERS).revision,
-        owners=OWNERS,
-    )
-    workbook.write(calculated, [])
-    assert workbook.read(OWNERS).tabs[-1].rows[1] == ["Ann <Lee>"]
-    assert course.values("Roster")[1] == ['="Ann"&" <Lee>"']
 
 
 @pytest.mark.parametrize("students", [31, 2000])

@@ -1,51 +1,28 @@
-"""Cells and styles in Google's terms, and the rectangles that keep a batch small."""
+"""Cells and styles in Google's terms."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
 from math import isfinite
-from typing import NamedTuple, TypeVar
 
-from formbot.workbook.formulas import shifted
+from formbot.workbook.boxes import Box
 from formbot.workbook.google.client import Json
-from formbot.workbook.page import Style, Value
+from formbot.workbook.page import CHECKBOX, Cell, Choices, Style
 
-K = TypeVar("K")
-
-# All that a person can put in a cell and the API can put back.
-WHOLE_CELL = "userEnteredValue,userEnteredFormat,note,dataValidation,textFormatRuns"
+_EDGES = ("startRowIndex", "endRowIndex", "startColumnIndex", "endColumnIndex")
 
 
-class Box(NamedTuple):
-    """Bottom and right are exclusive."""
-
-    top: int
-    bottom: int
-    left: int
-    right: int
-
-    def on(self, sheet_id: int) -> Json:
-        names = ("startRowIndex", "endRowIndex", "startColumnIndex", "endColumnIndex")
-        return {"sheetId": sheet_id, **dict(zip(names, self, strict=True))}
+def grid_range(sheet_id: int, box: Box) -> Json:
+    return {"sheetId": sheet_id, **dict(zip(_EDGES, box, strict=True))}
 
 
-def boxes(rows: Iterable[Iterable[K | None]]) -> Iterator[tuple[Box, K]]:
-    """Cover a grid with rectangles of equal keys, leaving out those that are None or False."""
-    growing: dict[tuple[int, int, K], int] = {}
-    for index, row in enumerate([*rows, ()]):
-        runs, left = {}, 0
-        for key, group in groupby(row):
-            right = left + len(list(group))
-            if key:
-                runs[left, right, key] = growing.pop((left, right, key), index)
-            left = right
-        for (left, right, ended), top in growing.items():
-            yield Box(top, index, left, right), ended
-        growing = runs
+def box_of(cells: Json, rows: int, columns: int) -> Box:
+    """An edge that is left out is the grid's."""
+    return Box(*map(cells.get, _EDGES, (0, rows, 0, columns)))
 
 
-def entered(value: Value) -> Json:
+def entered(cell: Cell) -> Json:
+    # Reads disagree about what a box without a value shows.
+    value = bool(cell.value) if cell.choices == CHECKBOX else cell.value
     if value is None or value == "" or (isinstance(value, float) and not isfinite(value)):
         return {}
     kind = (
@@ -54,16 +31,12 @@ def entered(value: Value) -> Json:
     return {"userEnteredValue": {kind: value}}
 
 
-def moved(cell: Json, row: int, down: int, right: int) -> Json:
-    """An instructor's cell as read, ready to be written somewhere else."""
-    cell = {name: cell[name] for name in WHOLE_CELL.split(",") if name in cell}
-    if formula := cell.get("userEnteredValue", {}).get("formulaValue"):
-        cell["userEnteredValue"] = {"formulaValue": shifted(formula, row, down, right)}
-    condition = cell.get("dataValidation", {}).get("condition", {})
-    if condition.get("type") == "CUSTOM_FORMULA":
-        test = {"userEnteredValue": shifted(condition["values"][0]["userEnteredValue"], row, down, right)}
-        cell["dataValidation"] = {**cell["dataValidation"], "condition": {**condition, "values": [test]}}
-    return cell
+def validation(choices: Choices) -> Json | None:
+    if choices == CHECKBOX:
+        return {"condition": {"type": "BOOLEAN"}}
+    # A choice is parsed as if typed, and a list may not hold a formula.
+    values = [{"userEnteredValue": c} for c in choices if c and not c.startswith(("=", "+"))]
+    return {"condition": {"type": "ONE_OF_LIST", "values": values}, "showCustomUi": True} if values else None
 
 
 @cache

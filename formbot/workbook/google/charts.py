@@ -1,23 +1,14 @@
 """A page's chart, in Google's terms."""
 
+from formbot.workbook.google.cells import grid_range
 from formbot.workbook.google.client import Json
 from formbot.workbook.google.outline import CHART_MARK
 from formbot.workbook.page import Chart, Strip
 
 
-def strip_range(sheet_id: int, strip: Strip) -> Json:
-    return {
-        "sheetId": sheet_id,
-        "startRowIndex": strip.rows.start,
-        "endRowIndex": strip.rows.stop,
-        "startColumnIndex": strip.column,
-        "endColumnIndex": strip.column + 1,
-    }
-
-
-def add_chart(sheet_id: int, chart: Chart) -> Json:
+def add_chart(sheet_id: int, chart: Chart, id: int) -> Json:
     def source(strip: Strip) -> Json:
-        return {"sourceRange": {"sources": [strip_range(sheet_id, strip)]}}
+        return {"sourceRange": {"sources": [grid_range(sheet_id, strip.box)]}}
 
     across, along = ("LEFT_AXIS", "BOTTOM_AXIS") if chart.kind == "bar" else ("BOTTOM_AXIS", "LEFT_AXIS")
     spec = {
@@ -42,4 +33,4 @@ def add_chart(sheet_id: int, chart: Chart) -> Json:
         "widthPixels": chart.width,
         "heightPixels": chart.height,
     }
-    return {"addChart": {"chart": {"spec": spec, "position": {"overlayPosition": position}}}}
+    return {"addChart": {"chart": {"chartId": id, "spec": spec, "position": {"overlayPosition": position}}}}

@@ -3,7 +3,6 @@
 import re
 from datetime import datetime, time, timedelta
 
-ISO = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?")
 _EPOCH = datetime(1899, 12, 30)
 _SERIALS = (25_569, 109_575)  # 1970 to 2200
 

@@ -1,11 +1,15 @@
 """What Drive knows: which spreadsheets are shared with formbot, and who else can open one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from formbot.model.errors import FormbotError
+from formbot.model.errors import FormbotError, TryLaterError
 from formbot.workbook.base import Sharing
 from formbot.workbook.google.client import DRIVE, Client, Json
+
+# "Publish to the web" counts as sharing: it shows every tab, by default even those added later.
+_ANY_FILE = {"supportsAllDrives": "true", "includePermissionsForView": "published"}
 
 
 @dataclass(frozen=True)
@@ -32,38 +36,39 @@ def shared_spreadsheets(client: Client) -> list[SharedFile]:
         "fields": "nextPageToken,files(id,name,driveId,modifiedTime,"
         "owners/emailAddress,sharingUser/emailAddress,capabilities/canEdit)",
     }
-    files: dict[str, SharedFile] = {}  # by id, since a file that changes meanwhile can be on two pages
-    while True:
-        page = client.get(f"{DRIVE}/files", params)
-        for file in page.get("files", ()):
-            files[file["id"]] = SharedFile(
-                file["id"],
-                file.get("name", ""),
-                _owners(file),
-                _address(file.get("sharingUser", {})),
-                file.get("capabilities", {}).get("canEdit", False),
-                file.get("driveId", ""),
-                _modified(file),
-            )
-        if not page.get("nextPageToken"):
-            return list(files.values())
-        params["pageToken"] = page["nextPageToken"]
+    # By id, since a file that changes meanwhile can be on two pages.
+    files = {file["id"]: file for file in _listed(client, f"{DRIVE}/files", params, "files")}
+    return [
+        SharedFile(
+            id,
+            file.get("name", ""),
+            _owners(file),
+            _address(file.get("sharingUser", {})),
+            file.get("capabilities", {}).get("canEdit", False),
+            file.get("driveId", ""),
+            _modified(file),
+        )
+        for id, file in files.items()
+    ]
 
 
 def sharing(client: Client, id: str) -> Sharing:
     """Never raises: teams do not depend on Drive."""
+    file: Json = {}
     try:
         file = _file(client, id, "owners/emailAddress,permissions(type,domain)")
-    except FormbotError:
-        return Sharing(known=False)
-    # "Publish to the web" counts: it shows every tab, by default even those added later.
-    grants = file.get("permissions", ())
+        # The file leaves them out in a shared drive, and for those who may not share it.
+        params = _ANY_FILE | {"fields": "nextPageToken,permissions(type,domain)"}
+        listed = _listed(client, f"{DRIVE}/files/{id}/permissions", params, "permissions")
+        grants = file.get("permissions") or list(listed)
+    except FormbotError as error:
+        return Sharing(False, "", _owners(file), is_passing=isinstance(error, TryLaterError))
     domains = sorted({grant.get("domain", "your domain") for grant in grants if grant["type"] == "domain"})
     if any(grant["type"] == "anyone" for grant in grants):
         open_to = "anyone with the link"
     else:
         open_to = f"everyone at {' and '.join(domains)}" if domains else ""
-    return Sharing("permissions" in file, open_to, _owners(file))
+    return Sharing(bool(grants), open_to, _owners(file))
 
 
 def can_edit(client: Client, id: str) -> bool | None:
@@ -87,8 +92,16 @@ def own_address(client: Client) -> str:
 
 
 def _file(client: Client, id: str, fields: str) -> Json:
-    params = {"supportsAllDrives": "true", "includePermissionsForView": "published", "fields": fields}
-    return client.get(f"{DRIVE}/files/{id}", params)
+    return client.get(f"{DRIVE}/files/{id}", _ANY_FILE | {"fields": fields})
+
+
+def _listed(client: Client, url: str, params: Json, name: str) -> Iterator[Json]:
+    while True:
+        page = client.get(url, params)
+        yield from page.get(name, ())
+        if not page.get("nextPageToken"):
+            return
+        params = params | {"pageToken": page["nextPageToken"]}
 
 
 def _modified(file: Json) -> float | None:

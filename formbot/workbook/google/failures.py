@@ -35,6 +35,11 @@ class NotFoundError(FormbotError):
 class InvalidRequestError(FormbotError):
     """Google refused a request for what it asked. The caller may know why."""
 
+    @property
+    def refusal(self) -> str:
+        """With Google's own words."""
+        return self.findings[0].problem
+
 
 def refusal(response: Response, address: str, *, is_user: bool, writing: bool) -> FormbotError:
     code, error = response.status_code, _error_in(response)
@@ -43,7 +48,7 @@ def refusal(response: Response, address: str, *, is_user: bool, writing: bool) -
 
     if code == 429 or reasons & _QUOTA_REASONS:
         return QuotaError()
-    if code >= 500 or code == 408:
+    if code >= 500 or code in (408, 409):  # 409 is "The operation was aborted"
         return OutageError(f"error {code}")
     if code == 401:
         return rejected_key(is_user)

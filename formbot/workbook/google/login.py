@@ -11,7 +11,7 @@ from google_auth_oauthlib.flow import InstalledAppFlow
 from oauthlib.oauth2 import OAuth2Error  # type: ignore[import-untyped]
 from requests import RequestException
 
-from formbot.model.errors import FormbotError
+from formbot.model.errors import FormbotError, TryLaterError
 from formbot.workbook.google.client import Client
 from formbot.workbook.google.drive import own_address
 from formbot.workbook.google.failures import OutageError
@@ -52,6 +52,11 @@ def ask_consent(client_file: Path | None) -> Credentials:
     except Warning as error:  # how oauthlib reports that other scopes were granted
         raise FormbotError(
             "Only part of the access was allowed.", "Run `formbot login` again, and tick every box."
+        ) from error
+    except AttributeError as error:  # as WSGITimeoutError, when the first connection brings no request
+        raise TryLaterError(
+            "The browser connected without bringing the sign-in.",
+            "Run `formbot login` again, or open its link in another browser.",
         ) from error
     except RequestException as error:
         raise OutageError(type(error).__name__) from error

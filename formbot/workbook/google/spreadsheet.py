@@ -1,22 +1,35 @@
 """A Google spreadsheet as a Workbook."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from formbot.model.errors import Finding, FormbotError, StaleError, mistake
 from formbot.model.limits import MAX_COLUMNS
 from formbot.workbook.base import Owners, Sharing, Snapshot, Tab
+from formbot.workbook.boxes import Place
 from formbot.workbook.google import drive
-from formbot.workbook.google.address import spreadsheet_url
-from formbot.workbook.google.batch import Grid, free_id, plan_batch
-from formbot.workbook.google.cells import WHOLE_CELL
+from formbot.workbook.google.additions import (
+    ANCHORS,
+    CELL_FIELDS,
+    additions_in,
+    cells_of,
+    is_unused_box,
+    unanchored,
+)
+from formbot.workbook.google.address import spreadsheet_id, spreadsheet_url
+from formbot.workbook.google.batch import free_id, plan_batch, without
 from formbot.workbook.google.client import SHEETS, Client, Json
-from formbot.workbook.google.dates import ISO, iso_text, may_be_date
+from formbot.workbook.google.dates import iso_text, may_be_date
 from formbot.workbook.google.failures import InvalidRequestError, QuotaError
 from formbot.workbook.google.outline import FIELDS, Outline, Sheet, parse_outline
-from formbot.workbook.page import Kept, Page
+from formbot.workbook.page import Page
 
 Rows = list[list[str]]
+
+# What a cell's text may not show: a date, a tick in any language, and the link in a chip.
+_STORED_FIELDS = "effectiveValue(numberValue,boolValue),chipRuns/chip/richLinkProperties/uri"
+# The teams are worth having without these.
+_DISPENSABLE = ("addChart", "setBasicFilter", "addProtectedRange")
 
 
 class GoogleWorkbook:
@@ -25,8 +38,8 @@ class GoogleWorkbook:
         self.id = id
         self._url = f"{SHEETS}/{id}"
         self._linked_tab: int | None = None
-        # The last unformatted read, and a hash of the text that it went with.
-        self._serials: tuple[int, list[Rows]] | None = None
+        # A hash of the text last read, and the cells in it that were restated, by sheet id.
+        self._restated: tuple[int, dict[int, dict[Place, str]]] | None = None
 
     @property
     def link(self) -> str:
@@ -34,11 +47,15 @@ class GoogleWorkbook:
         return spreadsheet_url(self.id) + ("" if self._linked_tab is None else f"#gid={self._linked_tab}")
 
     def read(self, owners: Owners) -> Snapshot:
-        outline = self._outline()
+        outline = self.outline(owners)
         grids = [sheet for sheet in outline.sheets if sheet.is_grid]
         wanted = [sheet for sheet in grids if owners.is_read(sheet.role)]
-        rows = dict(zip((s.id for s in wanted), self._values([s.a1 for s in wanted]), strict=True))
-        self._restate_dates([(sheet, rows[sheet.id]) for sheet in wanted if sheet.role is None])
+        try:
+            rows = dict(zip((sheet.id for sheet in wanted), self._values(wanted), strict=True))
+            self._restate(outline, rows, owners)
+        except InvalidRequestError as error:
+            self._check_outline(outline, owners, error)
+            raise
 
         tabs = tuple(_tab(sheet, rows.get(sheet.id, [])) for sheet in grids)
         sources = tuple(tab for tab in tabs if tab.role is None)
@@ -54,43 +71,70 @@ class GoogleWorkbook:
             # A wait for the quota gives time for edits, so each try checks for them afresh.
             self.client.retry(lambda: self._write(seen, pages), (QuotaError,))
 
+    def outline(self, owners: Owners) -> Outline:
+        try:
+            return parse_outline(self.client.get(self._url, {"fields": FIELDS}), owners)
+        except InvalidRequestError as error:
+            raise FormbotError(
+                f"That file in Drive may not be a Google spreadsheet. {error.refusal}",
+                "Use the response spreadsheet's link, or download the file and give formbot that.",
+            ) from error
+
     def _write(self, seen: Snapshot, pages: Sequence[Page]) -> None:
-        outline = self._outline()
+        outline, movable = self._outline_for(seen, pages)
         if str(outline.revision) != seen.revision:
             raise _changed("Another run of formbot wrote to the spreadsheet")
-        batch = plan_batch(outline, pages, self._check_unedited(outline, seen, pages), seen.owners)
         try:
-            self.client.batch_update(self.id, batch)
+            cells = self._unedited_cells(outline, seen)
+            shared = filter(None, (outline.marked(page.role) for page in pages if page.shared))
+            found = {s.id: additions_in(cells[s.id], is_anchored=s.id not in movable) for s in shared}
+            self._send(plan_batch(outline, pages, found, seen.owners), outline, seen.owners)
         except InvalidRequestError as error:
-            if self._outline() != outline:
-                raise _changed("The spreadsheet changed") from error
+            self._check_outline(outline, seen.owners, error)
             if obstacles := self._obstacles(outline, pages):
                 raise FormbotError(obstacles) from error
             raise
         first = outline.marked(pages[0].role)
         self._linked_tab = first.id if first else free_id(pages[0].role, outline.sheets)
 
-    def _check_unedited(self, outline: Outline, seen: Snapshot, pages: Sequence[Page]) -> dict[int, Grid]:
-        """Read the edited tabs again: whole cells if a page needs them, which are returned by sheet id."""
+    def _outline_for(self, seen: Snapshot, pages: Sequence[Page]) -> tuple[Outline, set[int]]:
+        """With the tabs whose rows nothing is tied to, if any page would move some."""
+        if any(page.shared and seen.marked(page.role) and page.shared.may_move for page in pages):
+            try:
+                reply = self.client.get(self._url, ANCHORS)
+            except InvalidRequestError:  # then nothing is known, and no row moves
+                return self.outline(seen.owners), set()
+            outline = parse_outline(reply, seen.owners)
+            return outline, unanchored(reply, outline, seen.owners)
+        return self.outline(seen.owners), set()
+
+    def _send(self, batch: list[Json], outline: Outline, owners: Owners) -> None:
+        """A refused batch has changed nothing, so it can be sent again without what may be to blame."""
+        try:
+            self.client.batch_update(self.id, batch)
+        except InvalidRequestError as error:
+            self._check_outline(outline, owners, error)
+            kind = next((kind for kind in _DISPENSABLE if kind in error.refusal), "addChart")
+            if not any(kind in request for request in batch):
+                raise
+            self._send(list(without(batch, kind, error.refusal)), outline, owners)
+
+    def _check_outline(self, outline: Outline, owners: Owners, error: InvalidRequestError) -> None:
+        if self.outline(owners) != outline:
+            raise _changed("The spreadsheet changed") from error
+
+    def _unedited_cells(self, outline: Outline, seen: Snapshot) -> dict[int, Json]:
+        """The cells of the tabs that people edit, by sheet id, if their text is still as it was seen."""
         before = {tab.id: tab for tab in seen.tabs if seen.owners.is_edited(tab.role, tab.title)}
         sheets = [s for s in outline.sheets if s.is_grid and seen.owners.is_edited(s.role, s.title)]
         if {str(sheet.id) for sheet in sheets} != set(before):
             raise _changed("A tab was added or removed")
-
-        grids: dict[int, Grid] = {}
-        if any(
-            _needs_cells(page, seen.marked(page.role)) for page in pages if seen.owners[page.role].is_edited
-        ):
-            grids = self._cells(sheets)
-            now = [
-                [[c.get("formattedValue", "") for c in row] for row in grids.get(s.id, [])] for s in sheets
-            ]
-        else:
-            now = self._values([sheet.a1 for sheet in sheets])
-        for sheet, rows in zip(sheets, now, strict=True):
-            if not _same(before[str(sheet.id)], rows):
+        cells = self._cells([sheet.a1 for sheet in sheets], f"formattedValue,{_STORED_FIELDS},{CELL_FIELDS}")
+        for sheet in sheets:
+            if not _same(before[str(sheet.id)], sheet, cells[sheet.id]):
+                self._restated = None  # one chip may have replaced another with the same text
                 raise _changed(f"The tab {sheet.title} was edited")
-        return grids
+        return cells
 
     def _obstacles(self, outline: Outline, pages: Sequence[Page]) -> list[Finding]:
         found = []
@@ -106,75 +150,89 @@ class GoogleWorkbook:
             found.append(mistake(sheet.title, problem, remedy))
         return found
 
-    def _restate_dates(self, tabs: Sequence[tuple[Sheet, Rows]]) -> None:
-        dated = [(sheet, rows) for sheet, rows in tabs if any(row and may_be_date(row[0]) for row in rows)]
-        shown = hash(tuple((sheet.id, *map(tuple, rows)) for sheet, rows in dated))
-        if self._serials is None or self._serials[0] != shown:
-            ranges = [f"{sheet.a1}!A1:A{len(rows)}" for sheet, rows in dated]
-            self._serials = shown, self._values(ranges, "UNFORMATTED_VALUE")
-        for (_, rows), column in zip(dated, self._serials[1], strict=True):
-            for row, stored in zip(rows, column, strict=False):
-                if row and stored:
-                    row[0] = iso_text(row[0], stored[0])
+    def _restate(self, outline: Outline, rows: Mapping[int, Rows], owners: Owners) -> None:
+        """Put what is stored in place of what is shown. Unchanged text needs no request."""
+        sheets, ranges = [sheet for sheet in outline.sheets if rows.get(sheet.id)], {}
+        for sheet in sheets:
+            has_foreign_ticks = owners.is_edited(sheet.role, sheet.title) and outline.language != "en"
+            if has_foreign_ticks or _may_hold_chip(sheet, rows[sheet.id]):
+                ranges[sheet.id] = sheet.a1
+            elif sheet.role is None and any(row and may_be_date(row[0]) for row in rows[sheet.id]):
+                ranges[sheet.id] = f"{sheet.a1}!A1:A{len(rows[sheet.id])}"
+        shown = hash(tuple((id, *map(tuple, rows[id])) for id in ranges))
+        if self._restated is None or self._restated[0] != shown:
+            stored = self._cells(list(ranges.values()), _STORED_FIELDS)
+            differing = {s.id: _differing(s, rows[s.id], stored[s.id]) for s in sheets if s.id in ranges}
+            self._restated = shown, differing
+        for id, cells in self._restated[1].items():
+            for (row, column), text in cells.items():
+                rows[id][row][column] = text
 
-    def _outline(self) -> Outline:
-        try:
-            return parse_outline(self.client.get(self._url, {"fields": FIELDS}))
-        except InvalidRequestError as error:
-            raise FormbotError(
-                "That file in Drive is not a Google spreadsheet.",
-                "Use the response spreadsheet's link, or download the file and give formbot that.",
-            ) from error
-
-    def _values(self, ranges: Sequence[str], render: str = "FORMATTED_VALUE") -> list[Rows]:
-        if not ranges:
+    def _values(self, sheets: Sequence[Sheet]) -> list[Rows]:
+        if not sheets:
             return []
-        params = {"ranges": ranges, "valueRenderOption": render}
-        reply = self._get_ranges(f"{self._url}/values:batchGet", params, capped=True)
+        params = {"ranges": [sheet.a1 for sheet in sheets], "valueRenderOption": "FORMATTED_VALUE"}
+        reply = self.client.get(f"{self._url}/values:batchGet", params, capped=True)
         return [found.get("values", []) for found in reply["valueRanges"]]
 
-    def _cells(self, sheets: Sequence[Sheet]) -> dict[int, Grid]:
-        fields = f"sheets(properties/sheetId,data/rowData/values(formattedValue,{WHOLE_CELL}))"
-        reply = self._get_ranges(self._url, {"ranges": [sheet.a1 for sheet in sheets], "fields": fields})
-        return {
-            sheet["properties"].get("sheetId", 0): [
-                row.get("values", []) for data in sheet.get("data", ()) for row in data.get("rowData", ())
-            ]
-            for sheet in reply["sheets"]
-        }
-
-    def _get_ranges(self, url: str, params: Json, *, capped: bool = False) -> Json:
-        try:
-            return self.client.get(url, params, capped=capped)
-        except InvalidRequestError as error:
-            raise _changed("A tab was renamed or removed") from error
+    def _cells(self, ranges: Sequence[str], fields: str) -> dict[int, Json]:
+        """By sheet id. Each range is on a tab of its own, and starts at A1."""
+        if not ranges:
+            return {}
+        params = {"ranges": ranges, "fields": f"sheets(properties/sheetId,data/rowData/values({fields}))"}
+        sheets = self.client.get(self._url, params)["sheets"]
+        return {sheet["properties"].get("sheetId", 0): sheet.get("data", [{}])[0] for sheet in sheets}
 
 
 def _tab(sheet: Sheet, rows: Rows) -> Tab:
-    width = max(map(len, rows), default=0)
-    if width > MAX_COLUMNS:
+    tab = Tab(sheet.title, rows, sheet.role, str(sheet.id), sheet.merges)
+    if tab.width > MAX_COLUMNS:
         raise FormbotError(
-            f"The tab has {width:,} columns, and formbot reads at most {MAX_COLUMNS}.",
+            f"The tab has {tab.width:,} columns, and formbot reads at most {MAX_COLUMNS}.",
             "Delete those that it does not need, or move the tab to another spreadsheet.",
             sheet.title,
         )
-    return Tab(sheet.title, rows, sheet.role, str(sheet.id), width)
+    return tab
 
 
-def _needs_cells(page: Page, tab: Tab | None) -> bool:
-    if tab is None:
-        return False
-    keeps = any(isinstance(cell, Kept) for row in page.rows for cell in row)
-    return keeps or page.width > tab.width or any(old != new for old, new in page.moves.items())
+def _may_hold_chip(sheet: Sheet, rows: Rows) -> bool:
+    """Whether the setting that takes a link has something else between its name and its help."""
+    settings = rows if sheet.role == "Settings" else []
+    filled = (list(filter(None, row)) for row in settings if "Publish to" in row)
+    return any(len(cells) > 2 and not any(map(spreadsheet_id, cells)) for cells in filled)
 
 
-def _same(tab: Tab, rows: Rows) -> bool:
-    """Trailing blanks do not count, nor do the dates that were restated when the tab was read."""
-    return all(
-        old == new or (column == 0 and tab.role is None and ISO.fullmatch(old) and may_be_date(new))
+def _text(sheet: Sheet, column: int, shown: str, cell: Json) -> str:
+    value = cell.get("effectiveValue", {})
+    if "boolValue" in value:
+        return str(value["boolValue"]).upper()
+    if sheet.role is None and column == 0:
+        return iso_text(shown, value.get("numberValue"))
+    if sheet.role == "Settings":
+        links = (
+            run.get("chip", {}).get("richLinkProperties", {}).get("uri") for run in cell.get("chipRuns", ())
+        )
+        return next((link for link in links if link and spreadsheet_id(link)), shown)
+    return shown
+
+
+def _differing(sheet: Sheet, rows: Rows, stored: Json) -> dict[Place, str]:
+    return {
+        (row, column): text
+        for (row, column), cell in cells_of(stored)
+        if row < len(rows) and column < len(rows[row])
+        if (text := _text(sheet, column, rows[row][column], cell)) != rows[row][column]
+    }
+
+
+def _same(tab: Tab, sheet: Sheet, data: Json) -> bool:
+    """A box that has never been ticked may show as anything but a tick."""
+    rows = (row.get("values", ()) for row in data.get("rowData", ()))
+    return {*tab.merges} == {*sheet.merges} and all(
+        (old or "") == _text(sheet, column, cell.get("formattedValue", ""), cell)
+        or (is_unused_box(cell) and old != "TRUE")
         for old_row, new_row in zip_longest(tab.rows, rows, fillvalue=())
-        if old_row != new_row
-        for column, (old, new) in enumerate(zip_longest(old_row, new_row, fillvalue=""))
+        for column, (old, cell) in enumerate(zip_longest(old_row, new_row, fillvalue=Json()))
     )
 
 
