@@ -8,6 +8,7 @@ import argparse
 import json
 import logging
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
@@ -32,8 +33,6 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="no workers or comparisons; work takes no time")
     given = parser.parse_args()
     logging.disable()
-    if given.quick:
-        without_comparisons().start()
     # Each worker imports the main module again, which is slow unless its imports are loaded already.
     patch.object(worker, "PRELOADED", (*worker.PRELOADED, "tests.service.crowd", "responses")).start()
 
@@ -54,7 +53,8 @@ def main() -> None:
             raise
 
     google.handle = slowly
-    with tempfile.TemporaryDirectory() as folder, in_process(google), sim.running():
+    analysis = without_comparisons() if given.quick else nullcontext()
+    with tempfile.TemporaryDirectory() as folder, in_process(google), sim.running(), analysis:
         key = Path(folder, "key.json")
         key.write_text(json.dumps(google.key()), encoding="utf-8")
         options = {"seed": given.seed, "restart": given.restart, "credentials": key}
