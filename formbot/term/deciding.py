@@ -10,7 +10,7 @@ from formbot.model.state import Move, State, Version
 from formbot.model.teams import Assignment
 from formbot.model.words import listed
 from formbot.term.context import RunContext
-from formbot.term.departures import leavers, with_departures, with_returns
+from formbot.term.departures import leavers, with_departures, with_pins_of_leavers, with_returns
 from formbot.term.edits import Edits, rebuild, take_edits
 from formbot.term.methods import Method, method_for
 from formbot.term.moves import (
@@ -22,10 +22,10 @@ from formbot.term.moves import (
     with_assignment,
     with_newcomers,
 )
-from formbot.term.pins import excuse, hand_pins, name_teams, within_sections
+from formbot.term.pins import excuse, hand_pins, in_breach, name_teams, within_sections
 from formbot.term.reading import Inputs
 from formbot.term.telling import reshuffle_in_words
-from formbot.term.times import with_times
+from formbot.term.times import retimed_since, with_times, with_typed_times
 
 UNDO = 'To bring the old teams back, run `formbot undo`, or choose the Action "undo" in Settings.'
 
@@ -52,7 +52,7 @@ def read_edits(context: RunContext, inputs: Inputs) -> Edits | None:
 
 def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision:
     state, students = inputs.state, inputs.classroom.students
-    old = with_returns(edits.version, students) if edits else Version([], {})
+    old = _with_returns(inputs, edits.version) if edits else Version([], {})
     rounds = state.rounds
     pins = hand_pins(old, students, inputs.rows, afresh=True)
     if context.command == "new round":
@@ -78,17 +78,18 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
         proven=assignment.proven,
         optimal=bool(assignment.optimal),
     )
-    version = with_assignment(blank, assignment, students)
-    told = {members: team.meets for members, team in zip(old.members(), old.teams, strict=True)}
-    version = with_times(version, inputs.classroom, [told.get(members, "") for members in version.members()])
-    # A pin outlasts a rerun, and so does that of someone who is away.
-    away = with_departures(replace(version, departed=old.departed), old).departed
+    version = with_times(with_assignment(blank, assignment, students), inputs.classroom, old)
+    intact = {key for members in {*old.members()} & {*version.members()} for key in members}
     version = replace(
         version,
-        departed={key: seat for key, seat in away.items() if seat.pinned and context.command != "new round"},
+        meets={key: text for key, text in old.meets.items() if key in intact},
         reinstated=[student.key for student in students if student.reinstated],
     )
+    if context.command != "new round":
+        version = with_pins_of_leavers(version, old)
     same = all(version.team_name(key) == old.team_name(key) for key in version.team_of | old.team_of)
+    if same and state.final:
+        version = replace(version, retimed=retimed_since(old, version))
     notices = []
     if same and context.command == "rerun" and version.settings == old.settings:
         # Another seed would only find the proven best again.
@@ -105,14 +106,13 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
         notices.append(reshuffle_in_words(old, version, None))
     final = context.may_be_final
     state = replace(state, rounds=rounds, final=final, waiting=state.waiting and not final)
-    return Decision(
-        method, problem, assignment, version, state, [*(edits.findings if edits else ())], notices
-    )
+    findings = edits.findings if edits else []
+    return Decision(method, problem, assignment, version, state, findings, notices, retimed=version.retimed)
 
 
 def keep(inputs: Inputs, edits: Edits) -> Decision:
-    state, students = inputs.state, inputs.classroom.students
-    written, start = state.current or edits.version, with_returns(edits.version, students)
+    state = inputs.state
+    written, start = state.current or edits.version, _with_returns(inputs, edits.version)
     decision = _repair(inputs, start, edits.moved, team_sizes_of(start))
     moves = moves_between(written, edits.version, decision.version)
     # Taking in a newcomer cannot be undone, and an exclude rule is undone by deleting it.
@@ -123,7 +123,7 @@ def keep(inputs: Inputs, edits: Edits) -> Decision:
         state = state.remembering(written)
     if state.final and is_step:
         state = state.remembering(_as_left(inputs, edits))
-    decision = _with_changes(decision, moves, edits.version)
+    decision = _with_changes(inputs, decision, moves, edits.version, start)
     findings = [*edits.findings, *decision.findings]
     return replace(decision, state=replace(state, final=True, waiting=False), findings=findings)
 
@@ -147,7 +147,7 @@ def undo(inputs: Inputs, edits: Edits | None) -> Decision:
         waiting=False,
     )
     written = inputs.state.current or restored
-    current, restored = named_as(written, restored), with_returns(restored, inputs.classroom.students)
+    current, restored = named_as(written, restored), _with_returns(inputs, restored)
     start = with_newcomers(restored, current)
     decision = _repair(replace(inputs, state=state), start, [], team_sizes_of(restored))
     if edits and (lost := list(_unsaved(inputs, written, edits))):
@@ -155,17 +155,24 @@ def undo(inputs: Inputs, edits: Edits | None) -> Decision:
         done = "Set that aside with the teams that were undone."
         decision.findings.append(Finding("Teams", problem, "Do it again if you want it.", done, Severity.FIX))
     decision = replace(decision, version=replace(decision.version, moves=[], retimed=[]))
-    return _with_changes(decision, moves_between(current, current, decision.version), current)
+    return _with_changes(inputs, decision, moves_between(current, current, decision.version), current, start)
 
 
-def _with_changes(decision: Decision, moves: list[Move], before: Version) -> Decision:
-    """They become the version's latest change, unless there are none."""
-    version, told = decision.version, {team.name: team.meets for team in before.teams}
-    retimed = [
-        team.name
-        for team, members in zip(version.teams, version.members(), strict=True)
-        if told.get(team.name, "") not in ("", team.meets) and not members <= version.meets.keys()
-    ]
+def _with_returns(inputs: Inputs, version: Version) -> Version:
+    """A rule that was made while someone was away outranks their old pin."""
+    students = inputs.classroom.students
+    back = with_returns(version, students)
+    overruled = in_breach(_rules(inputs, back), back, students) - version.team_of.keys()
+    return replace(back, pinned=[key for key in back.pinned if key not in overruled])
+
+
+def _with_changes(
+    inputs: Inputs, decision: Decision, moves: list[Move], before: Version, start: Version
+) -> Decision:
+    """The moves since `before`, and the times that follow, become the latest change unless there are none."""
+    version = with_times(decision.version, inputs.classroom, before, start.teams)
+    version = with_typed_times(version, {move.student for move in moves})
+    retimed = retimed_since(before, version)
     version = replace(version, moves=moves, retimed=retimed) if moves or retimed else version
     return replace(decision, version=version, moves=moves, retimed=retimed)
 
@@ -205,8 +212,6 @@ def _repair(inputs: Inputs, edited: Version, moved: Sequence[str], settled: list
     method = method_for(inputs.catalogue, start)
     assignment = method.repair(problem, current, settled)
     version = with_departures(with_assignment(start, assignment, students), edited)
-    told = {team.name: team.meets for team in start.teams}
-    version = with_times(version, inputs.classroom, [told.get(team.name, "") for team in version.teams])
     reinstated = [student.key for student in students if student.reinstated]
     # Any new answer may have put the proof out of date.
     version = replace(version, excused=bound.excused, reinstated=reinstated, proven=False, optimal=False)

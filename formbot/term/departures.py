@@ -12,7 +12,7 @@ from formbot.model.words import listed, natural
 from formbot.term.reading import Inputs
 
 MOST_LEAVING = 1 / 5  # of the class, without being confirmed
-CONFIRM = 'choose the Action "let them leave" in Settings, or add --let-them-leave'
+CONFIRM = 'choose the Action "let them leave" in Settings, or add --let-them-leave to `formbot run`'
 
 
 def leavers(version: Version, students: Sequence[Student]) -> list[str]:
@@ -51,6 +51,25 @@ def with_departures(version: Version, before: Version) -> Version:
     )
 
 
+def with_pins_of_leavers(version: Version, old: Version) -> Version:
+    """A pin outlasts new teams even while its student is away, and stays with its section and project."""
+    teams = {version.given_name(team.name): team for team in version.teams}
+    departed = {}
+    for key, seat in with_departures(replace(version, departed=old.departed), old).departed.items():
+        was = seat.team
+        alike = [
+            given
+            for given, team in teams.items()
+            if team.project == was.project
+            and (team.section == was.section or not (team.section and was.section))
+        ]
+        if seat.pinned and (was.name in alike or not (was.name in teams or was.project)):
+            departed[key] = seat
+        elif seat.pinned and alike:
+            departed[key] = Departure(replace(teams[alike[0]], name=alike[0]), pinned=True)
+    return replace(version, departed=departed)
+
+
 def with_returns(version: Version, students: Sequence[Student]) -> Version:
     """Those who are back go to their old team. If it is gone, it is made again when enough of them are."""
     back = {s.key: version.departed[s.key] for s in students if s.key in version.departed}
@@ -58,15 +77,11 @@ def with_returns(version: Version, students: Sequence[Student]) -> Version:
     if not back:
         return version
     teams = {version.given_name(team.name): team for team in version.teams}
-    taken, returning = (
-        {team_key(team.name) for team in version.teams},
-        Counter(s.team.name for s in back.values()),
-    )
+    taken = {team_key(team.name) for team in version.teams}
+    returning = Counter(seat.team.name for seat in back.values())
     for given, team in {seat.team.name: seat.team for seat in back.values()}.items():
-        name, fewest = (
-            version.renamed.get(given, given),
-            stretched(team.smallest, team.largest, team.smallest)[0],
-        )
+        name = version.renamed.get(given, given)
+        fewest, _ = stretched(team.smallest, team.largest, team.smallest)
         if given not in teams and team_key(name) not in taken and returning[given] >= fewest:
             teams[given] = replace(team, name=name)
     order = sorted(teams, key=natural) if len(teams) > len(version.teams) else list(teams)

@@ -71,7 +71,9 @@ def excuse(
     """Lift just those parts of the rules that a hand edit broke, while its student stays pinned."""
     keys = [student.key for student in students]
     pinned, before = set(version.pinned), set(version.excused)
-    in_force = RulesInForce([])
+    # What was excused for someone who is away holds again if they return.
+    present = set(keys)
+    in_force = RulesInForce([], [each for each in version.excused if not {each.moved, each.other} <= present])
     for rule in rules:
         broken = [
             (one, other)
@@ -100,6 +102,13 @@ def excuse(
             )
         )
     return in_force
+
+
+def in_breach(rules: Sequence[Rule], version: Version, students: Sequence[Student]) -> set[str]:
+    """The keys of those whose teams break a rule that is not excused."""
+    keys = [student.key for student in students]
+    in_force = excuse(rules, version, students, ()).rules
+    return {keys[one] for rule in in_force for one, _ in _breaches(rule, version, keys)}
 
 
 def _breaches(rule: Rule, version: Version, keys: Sequence[str]) -> Iterator[tuple[int, int]]:

@@ -110,3 +110,53 @@ def test_a_deleted_response_can_be_undone_too(course):
     course.do("run")
     course.do("undo")
     assert course.team_of() == before
+
+
+@pytest.mark.parametrize("way_back", ["run", "undo"])
+@pytest.mark.parametrize("leaver", [0, 1], ids=["the one moved", "the other"])
+def test_a_rule_that_a_hand_move_broke_is_still_excused_after_a_return(course, leaver, way_back):
+    pair = course.teams()["Team 1"][:2]
+    course.rule("together", *pair)
+    course.edit(course.teams()["Team 2"][0], "Team", "Team 1")
+    course.edit(pair[0], "Team", "Team 2")
+    course.do("run")
+    before, rows = places(course), course.rows
+    course.drop(pair[leaver])
+    course.do("run")
+    course.answer(rows)
+    course.do(way_back)
+    assert places(course) == before
+
+
+@pytest.mark.parametrize("command", ["run", "rerun"])
+def test_a_rule_made_while_a_student_was_away_outranks_their_old_pin(labs, command):
+    labs.edit(NAMES[0], "Pinned", True)
+    other = "Team 2" if labs.team_of()[NAMES[0]] == "Team 1" else "Team 1"
+    labs.do("run", "--roster", roster(NAMES[:1]))
+    labs.rule("pin", NAMES[0], value=other)
+    labs.do(command, "--roster", roster())
+    assert places(labs)[NAMES[0]][::2] == (other, False)
+
+
+def test_a_leavers_pin_stays_in_their_section_when_teams_are_renumbered(labs):
+    labs.do("rerun", "--team-size", 2, "--roster", roster(LAB_B[:1]))
+    labs.do("run", "--roster", roster())
+    assert {*labs.teams()[labs.team_of()[LAB_B[0]]]} <= {*LAB_B}
+    assert LAB_B[0] in labs.pinned()
+
+
+def test_a_leavers_pin_stays_with_their_project(enrol):
+    def projects():
+        return {row["Team"]: row["Project"] for row in course.records()}
+
+    rows = simulate(18, projects=("Alpha", "Beta", "Gamma", "Delta"))
+    course = enrol(rows)
+    course.do("run", "--team-size", 3)
+    name, project = course.teams()["Team 4"][0], projects()["Team 4"]
+    course.edit(name, "Pinned", True)
+    course.drop(name)
+    course.do("rerun", "--team-size", "4-5")
+    assert projects()["Team 4"] != project
+    course.answer(rows)
+    course.do("run")
+    assert (projects()[course.team_of()[name]], course.pinned()) == (project, {name})

@@ -1,5 +1,6 @@
 """What students were told changes only when it must, and then formbot says whom to tell."""
 
+from tests.course import NAME
 from tests.term.conftest import both_kinds
 
 DAYS = ["Mon 9-11", "Tue 9-11", "Wed 9-11", "Thu 9-11", "Fri 9-11"]
@@ -56,3 +57,47 @@ def test_a_rerun_says_what_it_moved_what_was_published_and_the_way_back(course):
     assert "published" not in rerun("--team-size", "2")
     course.do("publish", "--to", "students.csv")
     assert "The old teams had been published." in rerun("--team-size", "8")
+
+
+def test_undo_keeps_the_times_of_a_team_that_it_does_not_touch(enrol):
+    course = formed(enrol)
+    teams, free = course.teams(), dict.fromkeys(NAMES, DAYS)
+    course.edit(teams["Team 2"][0], "Team", "Team 3")
+    course.do("run")
+    for days in (DAYS[1:], DAYS):
+        course.answer(answers(free | {teams["Team 1"][0]: days}))
+        course.do("run")
+    before = meets(course)
+    assert before["Team 1"].startswith("Tue")
+    assert (course.do("undo")["retimed"], meets(course)) == ([], before)
+
+
+def test_a_rerun_that_changes_only_a_time_says_whom_to_tell(enrol):
+    course = formed(enrol)
+    for name in NAMES:
+        course.edit(name, "Pinned", True)
+    course.answer(answers(dict.fromkeys(NAMES, DAYS) | {NAMES[0]: DAYS[1:]}))
+    assert course.do("rerun")["retimed"] == [course.team_of()[NAMES[0]]]
+    assert "Whom to tell" in course.text("Summary")
+
+
+@both_kinds
+def test_a_time_typed_for_a_whole_team_is_the_teams(course, late):
+    def times():
+        return [row["Meets"] for row in course.records() if row["Team"] == "Team 1"]
+
+    members = course.teams()["Team 1"]
+    for name in members:
+        course.edit(name, "Meets", "Tue 3pm, room 4")
+    course.do("rerun")
+    assert times() == ["Tue 3pm, room 4"] * 4
+
+    course.add(late[0])
+    course.rule("pin", late[0][NAME], value="Team 1")
+    assert "Team 1" not in course.do("run")["retimed"]
+    course.edit(course.teams()["Team 2"][0], "Team", "Team 1")
+    course.do("run")
+    assert times() == ["Tue 3pm, room 4"] * 6
+    course.edit(members[0], "Meets", None)
+    course.do("run")
+    assert times().count("Tue 3pm, room 4") == 5
