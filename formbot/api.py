@@ -114,7 +114,7 @@ def read_imports(**files: File) -> dict[str, Tab]:
         if file:
             tabs = read_file(Path(file))
             tab = next((tab for tab in tabs if tab.title.strip().title() == role), tabs[0])
-            imports[role] = Tab(Path(file).name, tab.rows)
+            imports[role] = replace(tab, title=Path(file).name)
     return imports
 
 

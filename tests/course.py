@@ -308,3 +308,13 @@ class GoogleCourse(Course):
 
     def sort(self, column, reverse=False):
         self.book["Teams"].sort(column, reverse)
+
+
+def students_copy(course):
+    """An empty one of the same kind, and the --to that names it."""
+    if isinstance(course, GoogleCourse):
+        copy = GoogleCourse(course.google, [])
+        return copy, copy.source
+    copy = LocalCourse(course.rows)
+    copy.out = copy.out.with_name("students.xlsx")
+    return copy, copy.out

@@ -1,12 +1,14 @@
 """What `publish` is to send, as data."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from formbot.delivery.lms import group_files, group_paths
-from formbot.delivery.students_copy import public_table
+from formbot.delivery.public_table import ALWAYS_SAFE, public_table
 from formbot.model.errors import FormbotError, UsageError
 from formbot.model.settings import Settings
-from formbot.model.state import Delivery
+from formbot.model.state import Delivery, State
+from formbot.model.words import listed
 from formbot.tabs.results import Results
 from formbot.workbook.google.address import google_id, spreadsheet_id, spreadsheet_url
 
@@ -40,10 +42,21 @@ def plan_deliveries(asked: Publication, results: Results, run: str) -> tuple[lis
         tables, notices = group_files(asked.lms, students, assignment, results.version, asked.course)
         files = zip(asked.destinations, tables, strict=True)
         return [Delivery("lms", path, rows, run) for path, rows in files], notices
-    rows = public_table(results)
-    return [
-        Delivery("copy", to, rows, run) for to in asked.destinations or [_from_settings(problem.settings)]
-    ], []
+    rows, (to,) = public_table(results), asked.destinations or [_from_settings(problem.settings)]
+    # The choice may date from a copy that was meant for other eyes.
+    chosen = f'Students see {listed(rows[0], len(rows[0]))}, as "Publish columns" in Settings asks.'
+    notices = [chosen] if problem.settings.columns else []
+    return [Delivery("copy", to, rows, run, columns=_columns_at(to, results.state))], notices
+
+
+def _columns_at(to: str, state: State) -> list[str]:
+    """A file is known by its name, however its path is spelt. With no record, 0.1.0 may have written it."""
+
+    def name(to: str) -> str:
+        return to if "://" in to else PurePath(to).name
+
+    sent = {column for old in state.outbox if name(old.to) == name(to) for column in old.possible_columns}
+    return sorted(sent or state.columns.keys() & ALWAYS_SAFE)
 
 
 def _from_settings(settings: Settings) -> str:

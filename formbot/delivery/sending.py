@@ -54,7 +54,8 @@ class Courier:
         if not is_asked_for and not {*self.source.sharing().owners} & {*destination.sharing().owners}:
             raise FormbotError(
                 'The spreadsheet in "Publish to" could not be shown to have the same owner as this one.',
-                "Make it from the same account, outside any shared drive, and let the bot edit it.",
+                "Make it from the same account, outside any shared drive, and let the bot edit it. "
+                "If this class is in a file, give the link to `formbot publish --to`.",
                 "Settings",
             )
         return destination

@@ -108,10 +108,19 @@ class Delivery:
     rows: list[list[str]]  # header first; dropped once it is no longer pending
     run: str  # the run that planned it
     status: Literal["pending", "sent", "failed"] = "pending"
-    columns: list[str] = field(
-        default_factory=list
-    )  # all that were ever sent there, so that any can be withdrawn
+    columns: list[str] = field(default_factory=list)  # those already there, which a new copy may withdraw
     told: Version | None = None  # the teams in it, while it is pending
+
+    @property
+    def possible_columns(self) -> list[str]:
+        """One that is pending may have been sent by a run that was then cut short."""
+        return sorted({*self.columns, *(self.rows[0] if self.rows else ())})
+
+    def sent(self) -> "Delivery":
+        return replace(self, status="sent", rows=[], told=None, columns=self.rows[0])
+
+    def failed(self) -> "Delivery":
+        return replace(self, status="failed", rows=[], told=None, columns=self.possible_columns)
 
 
 @dataclass(frozen=True)

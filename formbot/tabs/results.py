@@ -11,7 +11,8 @@ from formbot.model.errors import Finding
 from formbot.model.projects import Catalogue
 from formbot.model.state import State, Version
 from formbot.model.words import counted, sizes_in_words
-from formbot.tabs.teams import Placement, TeamsRows
+from formbot.tabs.teams import Placement
+from formbot.tabs.teams_rows import TeamsRows
 from formbot.workbook.base import Snapshot, Tab
 
 

@@ -7,7 +7,7 @@ nothing points at. Some of that shows only to a closer look, which the adapter t
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, groupby
 
@@ -71,18 +71,11 @@ class _Draft:
 
     def __init__(self, table: SharedTable, found: Additions) -> None:
         self.table, self.found, self.merges = table, found, table.grid.tab.merges
-        self.grid = replace(table.grid, columns=self._own_columns())
+        self.grid = table.grid
         self.names = {column: name for name, column in self.grid.columns.items()}
         self.header = Row({name: Cell(heading.title, HEADER) for name, heading in table.columns.items()})
         everyone = (*table.rows, *table.former, *table.spare)
         self.claimed = {row.line for row in everyone if row.line is not None}
-
-    def _own_columns(self) -> dict[str, int]:
-        """One that formbot does not write, under a header unlike formbot's, is the instructor's namesake."""
-        grid = self.table.grid
-        looks = {name: self.found.looks.get((grid.header_line, at)) for name, at in grid.columns.items()}
-        usual = [look for name, look in looks.items() if name in self.table.columns]
-        return {name: at for name, at in grid.columns.items() if looks[name] in usual}
 
     # What is the instructor's
 

@@ -20,7 +20,8 @@ MEMBERS_SHOWN = 12
 NEXT_STEPS = (
     "To move a student, change their Team cell in Teams. That pins them there.",
     "To keep students together or apart, add a row to Rules, with a semicolon between the names.",
-    'To tell the students, choose the Action "publish". Whoever can open this workbook can read it all.',
+    'To tell the students, choose the Action "publish" or, for a class in a file, run `formbot publish`. '
+    "Whoever can open this workbook can read it all.",
 )
 
 

@@ -22,14 +22,13 @@ def deliver(
     links, settled, told = [], {}, None
     errors: dict[str, FormbotError] = {}  # by the run that planned the delivery
     for delivery in (each for each in outbox if each.status == "pending" and courier.reaches(each)):
-        sent = replace(delivery, rows=[], told=None, status="sent")
         try:
             links.append(courier.send(delivery))
-            settled[delivery.run, delivery.to], told = sent, delivery.told
+            settled[delivery.run, delivery.to], told = delivery.sent(), delivery.told
         except FormbotError as error:
             errors[delivery.run] = error
             if not isinstance(error, TryLaterError):
-                settled[delivery.run, delivery.to] = replace(sent, status="failed")
+                settled[delivery.run, delivery.to] = delivery.failed()
     news = [f"Publishing was not done. {error}" for error in errors.values()]
 
     def marked(snapshot: Snapshot) -> tuple[Sequence[Page], None]:

@@ -9,7 +9,7 @@ from formbot.model.errors import Finding, FormbotError
 from formbot.model.state import KnownStudent, State, Version
 from formbot.model.teams import Team, team_key
 from formbot.model.words import fold, listed
-from formbot.tabs.teams import TeamsRows
+from formbot.tabs.teams_rows import TeamsRows
 from formbot.term.recognition import CORRECTABLE
 from formbot.text.table import is_yes
 

@@ -11,7 +11,7 @@ from formbot.model.rules import Rule
 from formbot.model.state import BrokenRule, Version
 from formbot.model.teams import Team, team_key
 from formbot.model.words import listed
-from formbot.tabs.teams import TeamsRows
+from formbot.tabs.teams_rows import TeamsRows
 
 
 @dataclass(frozen=True)

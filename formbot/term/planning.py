@@ -4,20 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from formbot.criteria.evaluation import Evaluation
-from formbot.delivery.planning import plan_deliveries
 from formbot.model.errors import FormbotError, NoResponsesError
 from formbot.model.state import Delivery
-from formbot.tabs.results import Results
 from formbot.term.arrivals import is_still_arriving
 from formbot.term.comparing import with_comparisons
 from formbot.term.context import RunContext
 from formbot.term.departures import check_departures
+from formbot.term.outbox import with_deliveries, without_pending
 from formbot.term.reading import Inputs, read_inputs
 from formbot.term.rendering import PUBLISHING, outbox_pages, render, waiting_pages
 from formbot.term.reporting import outcome_of, results_of
-from formbot.term.request import Outcome, Request, Step
+from formbot.term.request import Outcome, Step
 from formbot.term.steps import choose_step, decide, next_term, reinstated_by, shaping_settings
-from formbot.term.telling import as_told, news_since
 from formbot.workbook.page import Page
 
 
@@ -64,9 +62,9 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
     decision = decide(context, inputs, step)
     results = results_of(context, inputs, decision, step)
     if context.command == "publish":
-        results = _with_deliveries(results, request)
+        results = with_deliveries(results, request)
     elif step in ("formed", "restored"):
-        results = _without_pending(results)
+        results = without_pending(results)
     if step == "unchanged" or not request.with_tabs:
         pages = (
             outbox_pages(context, results.state.outbox, PUBLISHING) if context.command == "publish" else []
@@ -77,34 +75,6 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
         pages, results = render(context, results)
     outcome = outcome_of(context, results, step, decision)
     return Plan(pages, outcome, results.state.outbox, results.evaluation)
-
-
-def _with_deliveries(results: Results, request: Request) -> Results:
-    """A new one takes the place of the last to its destination."""
-    state, (deliveries, notices) = results.state, plan_deliveries(request.publication, results, request.id)
-    outbox = [old for old in state.outbox if all(old.to != new.to for new in deliveries)]
-    for new in deliveries:
-        columns = {
-            *new.rows[0],
-            *(column for old in state.outbox if old.to == new.to for column in old.columns),
-        }
-        outbox.append(replace(new, columns=sorted(columns), told=as_told(results.version)))
-    notices = [*results.notices, *notices, *news_since(state.published, results.version)]
-    return replace(results, state=replace(state, outbox=outbox), notices=notices)
-
-
-def _without_pending(results: Results) -> Results:
-    """Students must not be sent teams that have since been replaced."""
-    outbox = [
-        replace(delivery, rows=[], told=None, status="failed") if delivery.status == "pending" else delivery
-        for delivery in results.state.outbox
-    ]
-    if outbox == results.state.outbox:
-        return results
-    notice = (
-        "The earlier teams were still waiting to be published, and now will not be. Publish these instead."
-    )
-    return replace(results, state=replace(results.state, outbox=outbox), notices=[*results.notices, notice])
 
 
 def _read(context: RunContext, step: Step, vet: Callable[[Inputs], None]) -> Inputs:

@@ -15,7 +15,8 @@ from formbot.questions.reading import read_classroom
 from formbot.tabs.projects import project_names, read_catalogue
 from formbot.tabs.questions import read_overrides
 from formbot.tabs.rules import match_rules, read_rules
-from formbot.tabs.teams import TeamsRows, read_rows, surviving_columns, teams_grid
+from formbot.tabs.teams_rows import TeamsRows, read_rows, surviving_columns, teams_grid
+from formbot.term.code_pages import code_page_findings
 from formbot.term.context import RunContext
 from formbot.term.edits import corrections
 from formbot.term.recognition import by_label, with_corrections, with_keys
@@ -85,6 +86,7 @@ def read_inputs(context: RunContext, settings: Settings, reinstated: Sequence[st
     state = replace(state, people=people, enrolled=sorted(enrolled), imports=tabs.imports)
     findings = [*tabs.findings, *classroom.findings, *(catalogue.findings if catalogue else ())]
     findings += gaming_findings(classroom)
+    findings += code_page_findings([context.responses, *context.request.imports.values()], classroom.students)
     inputs = Inputs(classroom, settings, [], catalogue, rows, state, findings)
     rules, notes, wrong = match_rules(typed_rules, classroom.students, gone, inputs.projects)
     if mistakes or wrong:

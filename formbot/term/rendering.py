@@ -19,6 +19,7 @@ from formbot.term.comparing import with_failure
 from formbot.term.context import RunContext
 from formbot.term.input_tabs import template_key
 from formbot.term.request import Request
+from formbot.term.telling import is_as_told
 from formbot.workbook.base import Owner, Snapshot, Tab
 from formbot.workbook.changes import Changes, redrawn
 from formbot.workbook.files import cell_text
@@ -26,6 +27,7 @@ from formbot.workbook.page import Page
 
 RUNS_REMEMBERED = 5
 PUBLISHING, PUBLISHED = "Publishing.", "Published."
+OUT_OF_DATE = "Published before the latest changes, so publish again."
 
 
 def render(context: RunContext, results: Results) -> tuple[list[Page], Results]:
@@ -44,15 +46,10 @@ def render(context: RunContext, results: Results) -> tuple[list[Page], Results]:
     templates = [page for page in pages if OWNERS[page.role] is Owner.INSTRUCTOR]
     written = after_writing(context.snapshot, templates)
     imports = {template_key(page.role): content(written.marked(page.role)) for page in templates}
-    state, checks = (
-        replace(results.state, imports=results.state.imports | imports),
-        in_order(results.findings),
-    )
-    status = [f"The action was not done. {finding}" for finding in context.refused[:1]]
-    status += [*results.status, f"{results.title}."]
+    state = replace(results.state, imports=results.state.imports | imports)
+    checks = in_order(results.findings)
+    status = [*results.status, f"{results.title}."]
     status += [f"{counted(len(checks), 'line')} in Checks."] if checks else []
-    status.append(advice.pickup(context.request))
-    status += [PUBLISHING] if any(delivery.status == "pending" for delivery in state.outbox) else []
     return _sealed(context, [*pages, *context.tabs.pages], state, " ".join(status)), results
 
 
@@ -61,7 +58,7 @@ def waiting_pages(context: RunContext) -> list[Page]:
     state = replace(context.state, waiting=True, stopped=False, imports=context.tabs.imports)
     checks = checks_page(list(advice.about_the_workbook(context)))
     deadline = f" The deadline is {moment(context.deadline_ahead)}." if context.deadline_ahead else ""
-    status = f"Waiting for the first response.{deadline} {advice.pickup(context.request)}"
+    status = f"Waiting for the first response.{deadline}"
     return _sealed(context, [checks, *context.tabs.pages], state, status)
 
 
@@ -82,6 +79,15 @@ def outbox_pages(context: RunContext, outbox: list[Delivery], news: str) -> list
     ]
 
 
+def _publishing(state: State) -> str:
+    """The end of Status, which `outbox_pages` knows by its first word."""
+    if any(delivery.status == "pending" for delivery in state.outbox):
+        return PUBLISHING
+    if not (state.published and state.current):
+        return ""
+    return PUBLISHED if is_as_told(state.published, state.current) else OUT_OF_DATE
+
+
 def _next(state: State, request: Request) -> State:
     runs = [*(run for run in state.runs if run != request.id), request.id]
     return replace(state, revision=state.revision + 1, runs=runs[-RUNS_REMEMBERED:])
@@ -91,6 +97,9 @@ def _sealed(context: RunContext, pages: list[Page], state: State, status: str) -
     """Add Settings and History. The fingerprint is of the workbook as it will be, so a write is not news."""
     request = context.request
     typed = context.typed | ({"action": ""} if request.command == "run" else {})
+    reason = () if state.stopped else context.refused[:1]
+    refusal = " ".join(["The action was not done.", *map(str, reason)]) if context.refused else ""
+    status = " ".join(filter(None, (refusal, status, advice.pickup(request), _publishing(state))))
     pages = [*pages, settings_page(context.grid, typed, status, request.now.astimezone(context.zone))]
     responses_tab = state.responses_tab if state.stopped else context.responses.id
     state = replace(_next(state, request), settings=typed, responses_tab=responses_tab)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from formbot.model.errors import FormbotError, mistake
 from formbot.model.teams import team_key
-from formbot.tabs.teams import TeamsRows
+from formbot.tabs.teams_rows import TeamsRows
 from formbot.term import deciding
 from formbot.term.context import RunContext
 from formbot.term.deciding import Decision
@@ -16,13 +16,16 @@ def choose_step(context: RunContext, is_same: bool) -> Step:
     state, command = context.state, context.command
     # With History lost, Teams itself still says who is where.
     has_teams = state.current is not None or (not state.revision and context.snapshot.marked("Teams"))
-    clear = "" if command == context.request.command else "Clear the Action cell in Settings."
+    # The service clears an Action that it cannot do.
+    is_action = command != context.request.command and not context.request.unattended
+    clear = "Clear the Action cell in Settings." if is_action else ""
     if command == "undo":
         if not state.earlier:
             raise FormbotError("There are no earlier teams to bring back.", clear)
         return "restored"
     if command in ("keep", "publish", "new round") and not has_teams:
-        raise FormbotError("There are no teams yet.", clear or "Form them first, with `formbot run`.")
+        remedy = "Form them first, with `formbot run`." if command == context.request.command else clear
+        raise FormbotError("There are no teams yet.", remedy)
     if command in ("rerun", "new round") or not has_teams:
         return "formed"
     if is_same:
@@ -69,9 +72,7 @@ def next_term(context: RunContext, inputs: Inputs) -> Inputs:
         rounds=[],
         published=None,
     )
-    return replace(
-        inputs, state=fresh, rows=TeamsRows(rows.grid, worth_keeping, rows.doubles, rows.strangers)
-    )
+    return replace(inputs, state=fresh, rows=TeamsRows(rows.grid, worth_keeping, rows.strangers))
 
 
 def decide(context: RunContext, inputs: Inputs, step: Step) -> Decision:

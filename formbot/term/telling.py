@@ -11,6 +11,14 @@ def as_told(version: Version) -> Version:
     return Version(version.teams, version.team_of, meets=version.meets, rounds=version.rounds)
 
 
+def is_as_told(published: Version, version: Version) -> bool:
+    def seen(each: Version) -> dict[str, tuple[str, str, str]]:
+        teams = {key: each.teams[index] for key, index in each.team_of.items()}
+        return {key: (t.name, t.project, each.meets.get(key, t.meets)) for key, t in teams.items()}
+
+    return seen(published) == seen(version)
+
+
 def reshuffle_in_words(old: Version, new: Version, published: Version | None) -> str:
     both = old.team_of.keys() & new.team_of.keys()
     moved = sum(old.team_name(key) != new.team_name(key) for key in both)

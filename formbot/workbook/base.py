@@ -6,7 +6,7 @@ from enum import Enum
 from itertools import chain, count
 from typing import Protocol
 
-from formbot.workbook.boxes import Box
+from formbot.workbook.boxes import Box, Place
 from formbot.workbook.page import Page
 
 # Stands for those who can open a workbook whose sharing is kept from formbot.
@@ -57,6 +57,8 @@ class Tab:
     role: str | None = None  # formbot's mark; None on anyone else's tab
     id: str = ""  # outlives a rename, where the workbook has such a thing
     merges: tuple[Box, ...] = ()  # known for formbot's tabs
+    stale: frozenset[Place] = frozenset()  # formulas on a shared tab whose results may be out of date
+    code_page: str = ""  # as guessed, for a text file that is not in Unicode
 
     @property
     def width(self) -> int:

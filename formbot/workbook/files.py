@@ -36,7 +36,9 @@ def read_file(path: Path) -> tuple[Tab, ...]:
     data = _contents(path)
     if suffix in _OTHER_FORMATS:
         raise FormbotError(f"formbot does not read {suffix} files.", SAVE_AS, path.name)
-    return (Tab(path.name, _text_rows(_unzipped(data, path) if suffix == ".zip" else data, path.name)),)
+    text, encoding = _decoded(_unzipped(data, path) if suffix == ".zip" else data, path.name)
+    code_page = "" if encoding.lower().startswith("utf") else encoding
+    return (Tab(path.name, _text_rows(text, path.name), code_page=code_page),)
 
 
 def _contents(path: Path) -> bytes:
@@ -83,18 +85,19 @@ def _unzipped(data: bytes, path: Path) -> bytes:
         raise FormbotError("The archive is damaged or locked.", "Download it again.", path.name) from None
 
 
-def _decoded(data: bytes, name: str) -> str:
+def _decoded(data: bytes, name: str) -> tuple[str, str]:
+    """The text, and its encoding."""
     # Firefox's detector leaves out UTF-16, which Excel's "Unicode text" declares by its mark.
     is_marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "utf-16" if is_marked else detect(data, allow_utf8=True)
     with suppress(UnicodeError, LookupError):
-        text = data.decode("utf-16" if is_marked else detect(data, allow_utf8=True))
+        text = data.decode(encoding)
         if "\0" not in text:
-            return text.removeprefix("\ufeff")
+            return text.removeprefix("\ufeff"), encoding
     raise FormbotError("The file is not text, or is in an encoding that formbot cannot read.", SAVE_AS, name)
 
 
-def _text_rows(data: bytes, name: str) -> list[list[str]]:
-    text = _decoded(data, name)
+def _text_rows(text: str, name: str) -> list[list[str]]:
     if not text.strip():
         raise FormbotError("The file is empty.", "Download it again.", name)
     delimiter = _delimiter(text[: 1 << 17])

@@ -16,7 +16,7 @@ from formbot.workbook.base import Owner, Owners, Sharing, Snapshot, Tab, is_stud
 from formbot.workbook.files import open_xlsx, read_file, sheet_rows
 from formbot.workbook.page import Page
 from formbot.workbook.xlsx.book import MARK, written
-from formbot.workbook.xlsx.worksheet import merges_in
+from formbot.workbook.xlsx.worksheet import merges_in, stale_formulas_in
 
 
 def companion_path(source: Path, kind: str = "teams") -> Path:
@@ -109,8 +109,8 @@ class LocalWorkbook:
 
 def _tab(sheet: Any, role: str | None, owners: Owners) -> Tab:
     rows = sheet_rows(sheet) if owners.is_read(role) else []
-    is_shared = role and owners[role] is Owner.BOTH
-    return Tab(sheet.title, rows, role, merges=merges_in(sheet._get_source().read()) if is_shared else ())
+    xml = sheet._get_source().read() if role and owners[role] is Owner.BOTH else b""
+    return Tab(sheet.title, rows, role, merges=merges_in(xml), stale=stale_formulas_in(xml))
 
 
 def _marked(book: Any) -> dict[str, Any]:

@@ -181,3 +181,21 @@ def test_status_says_what_is_going_on(sim, google):
     sim.set(book, "Team size", "2")
     sim.run(300)
     assert "waiting for a rerun: Team size" in setting(book, "Status")
+
+
+def test_status_says_that_an_action_was_not_done_however_the_class_stands(sim, google):
+    def status_after(action):
+        sim.set(book, "Action", action)
+        sim.run(300)
+        status = setting(book, "Status")
+        assert status.startswith("The action was not done.") and "picked up within" in status
+        assert "Clear the Action" not in status and "`formbot" not in status
+        return status
+
+    book = google.create(ROWS[:1])
+    sim.start().run(5)
+    assert "Waiting for the first response" in status_after("publish")
+    book["Form Responses 1"].append(*ROWS[1:])
+    assert "no earlier teams" in status_after("undo")
+    sim.set(book, "Team size", "many")
+    assert status_after("form new teams").count('cannot be "many"') == 1

@@ -115,6 +115,14 @@ def test_without_history_corrections_and_the_instructors_columns_are_kept(small)
     assert small.records() == before
 
 
+def test_without_history_a_column_called_preview_stays_the_instructors(small):
+    small.add_column("Preview")
+    small.edit(PLAIN[1][NAME], "Preview", "Friday")
+    small.delete_tab("History")
+    small.do("run")
+    assert [row["Name"] for row in small.records() if row["Preview"]] == [PLAIN[1][NAME]]
+
+
 def test_an_id_that_lost_its_zeros_is_still_its_student():
     course = started([["Student ID", "GPA"], *([f"00{n}", "3.1"] for n in range(1, 9))])
     course.edit("002", "Team", "Owls")

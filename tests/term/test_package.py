@@ -17,7 +17,7 @@ from PIL import Image
 from formbot.tabs.listing import OWNERS
 from formbot.workbook.local import LocalWorkbook
 from formbot.workbook.page import Cell, Page, Style
-from tests.course import NAME, LocalCourse
+from tests.course import NAME, LocalCourse, read_csv
 from tests.term.conftest import CLASS
 from tests.term.test_stored import opened
 
@@ -164,6 +164,24 @@ def test_libreoffice_shows_no_stale_result(course):
     course.do("rerun", "--team-size", 8)
     save_with_libreoffice(course)
     assert load_workbook(course.out, data_only=True)["Grades"]["A1"].value == course.values("Teams")[16][0]
+
+
+@needs_libreoffice
+def test_formulas_are_published_only_once_they_are_worked_out_for_these_teams(course):
+    with course.opened() as book:
+        book["Teams"]["G1"] = "Room"
+        for line in range(2, 18):
+            book["Teams"][f"G{line}"] = f'="Room of "&A{line}'
+    save_with_libreoffice(course)
+    course.do("rerun", "--team-size", 8)
+    publishing = ("publish", "--to", "students.csv", "--columns", "Name, Room")
+    assert "Open the workbook, save it" in course.refused(*publishing)
+    save_with_libreoffice(course)
+    for _ in range(2):
+        course.do(*publishing)
+        assert {(team, room) for team, _, room in read_csv("students.csv")[1:]} == {
+            (team, f"Room of {team}") for team in ("Team 1", "Team 2")
+        }
 
 
 def test_a_roster_of_formulas_keeps_its_results(course):

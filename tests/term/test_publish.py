@@ -6,7 +6,7 @@ from openpyxl import Workbook, load_workbook
 
 from formbot.delivery.public_names import public_name
 from formbot.model.classroom import Student
-from tests.course import NAME, GoogleCourse, LocalCourse, read_csv, write_csv
+from tests.course import NAME, GoogleCourse, LocalCourse, read_csv, students_copy, write_csv
 from tests.term.conftest import CLASS, both_kinds
 
 
@@ -174,6 +174,10 @@ def test_each_blackboard_round_has_groups_of_its_own_whose_codes_outlast_a_renam
         ("Berg, Ida (Idy)", "berg@example.edu", "berg", "Berg, Ida (Idy)"),
         ("Jean-Luc van der Aa", "", "7730012", "Jean-Luc van der Aa"),
         ("王小明", "", "7730012", "王小明"),
+        ("7730012王小明", "", "", "王小明"),
+        ("佐々木（7730012）", "", "", "佐々木"),
+        ("Ida Berg (IBERG)", "iberg@example.edu", "", "Ida Berg"),
+        ("Ida Berg, ID 7730012 (iberg)", "", "", "Ida Berg"),
         ("7730012", "ida.berg@example.edu", "", "ida.berg@example.edu"),
         ("iberg", "iberg@example.edu", "", ""),
         ("", "u7730012@example.edu", "", ""),
@@ -218,3 +222,107 @@ def test_a_column_that_is_no_longer_chosen_leaves_the_copy(course, google, with_
     course.do("publish", "--to", board.url, "--columns", "Name")
     assert "@" not in str(board["Teams"].values())
     assert ("Snacks" in board["Teams"].values()[0]) == with_a_column_of_theirs
+
+
+@both_kinds
+def test_a_merged_column_and_one_titled_like_formbots_are_published_when_chosen(course):
+    for column, (title, text) in enumerate([("project", "Rover"), ("Room", "B12")], 6):
+        course.add_column(title)
+        course.set("Teams", 1, column, text)
+        course.merge(range(1, 5), column)
+    course.do("publish", "--to", "students.csv")
+    assert read_csv("students.csv")[0] == ["Team", "Name", "Meets"]
+    course.do("publish", "--to", "students.csv", "--columns", "Project, Room")
+    assert read_csv("students.csv")[1:6] == [["Team 1", "Rover", "B12"]] * 4 + [["Team 2", "", ""]]
+    assert "Students see Team, Project and Room" in str(course.do("publish", "--to", "other.csv")["summary"])
+
+
+@both_kinds
+def test_the_instructors_column_is_not_published_beside_a_team_that_has_just_changed(course):
+    course.add_column("Room")
+    mover = course.teams()["Team 1"][0]
+    course.edit(mover, "Room", "Team 1's room")
+    course.rule("pin", mover, value="Team 2")
+    assert mover in course.refused("publish", "--to", "students.csv", "--columns", "Name, Room")
+    course.do("run")
+    course.edit(mover, "Room", "Team 2's room")
+    course.do("publish", "--to", "students.csv", "--columns", "Name, Room")
+    assert ["Team 2", mover, "Team 2's room"] in read_csv("students.csv")
+
+
+@both_kinds
+@pytest.mark.parametrize("trouble", ["a leaver's row", "a painted header", "another spelling"])
+def test_a_withdrawn_column_leaves_nothing_in_the_copy(course, trouble):
+    copy, to = students_copy(course)
+    course.do("publish", "--to", to, "--columns", "Name, Email")
+    name = copy.records()[0]["Name"]
+    copy.add_column("Topic")
+    copy.edit(name, "Topic", "Rover")
+    if trouble == "a leaver's row":
+        course.drop(name)
+        course.do("publish", "--to", to)
+    elif trouble == "a painted header":
+        copy.adorn("fill", 0, 2, "FF0000")
+    else:
+        to = to.resolve() if isinstance(to, Path) else f"{to}#gid=0"
+    course.do("publish", "--to", to, "--columns", "Name")
+    assert "@" not in copy.text("Teams")
+    assert [row["Name"] for row in copy.records() if row["Topic"]] == [name]
+
+
+@both_kinds
+def test_a_column_that_students_made_in_the_copy_is_never_overwritten(course):
+    copy, to = students_copy(course)
+    course.do("publish", "--to", to, "--columns", "Name, Email")
+    course.do("publish", "--to", to, "--columns", "Name")
+    copy.add_column("Email")
+    copy.set("Teams", 1, 2, "write.to.me@example.com")
+    assert 'column "Email"' in course.refused("publish", "--to", to, "--columns", "Name, Email")
+    course.do("publish", "--to", to)
+    assert copy.records()[0]["Email"] == "write.to.me@example.com"
+
+
+@both_kinds
+@pytest.mark.parametrize(
+    ("first", "then", "is_known"),
+    [("Name, Email", "Name, Email", True), ("Name", "Name", True), ("Email", "Name", False)],
+)
+def test_what_a_student_wrote_in_the_copy_never_passes_to_another(course, first, then, is_known):
+    copy, to = students_copy(course)
+    course.do("publish", "--to", to, "--columns", first)
+    name = course.records()[1]["Name"]
+    copy.add_column("Topic")
+    copy.set("Teams", 2, copy.values("Teams")[0].index("Topic"), "Rover")
+    new = "Quite Another" if "Email" in first else ", ".join(name.split()[::-1])
+    course.edit(name, "Name", new)
+    course.do("publish", "--to", to, "--columns", then)
+    assert [row["Name"] for row in copy.records() if row["Topic"]] == [new if is_known else ""]
+    assert copy.team_of() == course.team_of()
+
+
+def test_an_id_that_the_first_release_published_is_withdrawn_from_its_row(course):
+    copy, to = students_copy(course)
+    course.do("publish", "--to", to)
+    name = copy.records()[0]["Name"]
+    copy.add_column("Topic")
+    copy.edit(name, "Topic", "Rover")
+    copy.edit(name, "Name", f"{name} 7730012")
+    course.do("publish", "--to", to)
+    assert (copy.records()[0]["Name"], copy.records()[0]["Topic"]) == (name, "Rover")
+
+
+def test_a_copy_that_names_nobody_loses_the_rows_of_leavers(course):
+    copy, to = students_copy(course)
+    course.do("publish", "--to", to, "--columns", "Meets")
+    course.drop(CLASS[1][NAME])
+    course.do("publish", "--to", to)
+    assert len(copy.records()) == 15
+
+
+def test_a_class_in_a_file_is_told_how_to_publish_to_google(google):
+    course, board = LocalCourse(CLASS[:9]), google.create(tab="Sheet1")
+    course.do("run")
+    course.choose("Publish to", board.url)
+    assert "`formbot publish --to`" in course.refused("publish")
+    course.do("publish", "--to", board.url)
+    assert len(board["Teams"].records()) == 8

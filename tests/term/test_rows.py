@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.course import NAME, GoogleCourse, LocalCourse, write_csv
+from tests.course import NAME, students_copy, write_csv
 from tests.term.conftest import CLASS, both_kinds
 
 pytestmark = both_kinds
@@ -163,15 +163,6 @@ def test_settings_and_questions_keep_their_rows_too(course, title):
     assert after[: len(before)] == before and len(after) > len(before)
     assert course.adornments(title).items() >= {("note", 5, 0): "Mine", ("fill", 6, 0): "FFFF00"}.items()
     assert course.do("run")["status"] == "unchanged"
-
-
-def students_copy(course):
-    if isinstance(course, GoogleCourse):
-        copy = GoogleCourse(course.google, [])
-        return copy, copy.source
-    copy = LocalCourse(course.rows)
-    copy.out = copy.out.with_name("students.xlsx")
-    return copy, copy.out
 
 
 def test_the_students_copy_keeps_rows_once_they_write_in_it(course, late):

@@ -101,3 +101,16 @@ def test_a_time_typed_for_a_whole_team_is_the_teams(course, late):
     course.edit(members[0], "Meets", None)
     course.do("run")
     assert times().count("Tue 3pm, room 4") == 5
+
+
+@both_kinds
+def test_status_says_whether_the_published_teams_are_still_these(course):
+    course.do("publish", "--to", "students.csv")
+    course.choose("Deadline", "2001-01-01")
+    course.do("run")
+    assert course.setting("Status").endswith("Published.")
+    course.edit(course.teams()["Team 1"][0], "Team", "Team 2")
+    course.do("run")
+    assert course.setting("Status").endswith("so publish again.")
+    course.do("publish", "--to", "students.csv")
+    assert course.setting("Status").endswith("runs. Published.")

@@ -84,7 +84,8 @@ def refusal(response: Response, address: str, *, is_user: bool, writing: bool) -
             "give formbot the file.",
         )
     kind = InvalidRequestError if code == 400 else FormbotError
-    return kind(f"Google refused the request ({code}): {message}", "Run `formbot doctor` with the link.")
+    remedy = "Run `formbot doctor` with the link, or tell whoever runs formbot for you."
+    return kind(f"Google refused the request ({code}): {message}", remedy)
 
 
 def view_only(address: str) -> FormbotError:

@@ -51,7 +51,15 @@ class SheetData:
                     cell.set("r", address((line, column := column + 1)))
                 self.cells[line, column] = cell
 
-    def formulas(self) -> dict[Place, Element]:
+    def formulas(self) -> dict[Place, str]:
+        """Empty where an array formula spills."""
+        elements = self._formula_elements()
+        filled = {formula.get("si"): formula.text for formula in elements.values() if formula.text}
+        arrays = (box_at(formula.get("ref")) for formula in elements.values() if formula.get("t") == "array")
+        spilt = {place: "" for box in arrays for place in box.places()}
+        return spilt | {at: f.text or filled.get(f.get("si"), "?") for at, f in elements.items()}
+
+    def _formula_elements(self) -> dict[Place, Element]:
         holders = {formula.getparent(): formula for formula in self._root.iter("{*}f")}
         return {place: holders[cell] for place, cell in self.cells.items() if cell in holders}
 
@@ -112,7 +120,7 @@ class SheetData:
 
     def _untie(self, going: set[Place]) -> None:
         """A formula that was filled down is stored in its first cell. If that goes, each gets a copy."""
-        formulas = self.formulas()
+        formulas = self._formula_elements()
         first = {
             f.get("si"): (at, f.text) for at, f in formulas.items() if f.get("si") and f.text and at in going
         }

@@ -42,6 +42,13 @@ def merges_in(xml: bytes) -> tuple[Box, ...]:
     return tuple(box_at(reference.decode()) for reference in references)
 
 
+def stale_formulas_in(xml: bytes) -> frozenset[Place]:
+    """formbot works out no formulas. Excel and LibreOffice do, and they store no text inside its cell."""
+    if b"inlineStr" not in xml or not re.search(rb"<(?:\w+:)?f[ >]", xml):
+        return frozenset()
+    return frozenset(SheetData(parse(xml).find("{*}sheetData")).formulas())
+
+
 class Worksheet:
     def __init__(self, package: Package, part: str, *, is_replaced: bool) -> None:
         self.package, self.part, self.root = package, part, package.edit(part)
@@ -62,7 +69,7 @@ class Worksheet:
         return Additions(
             is_anchored=is_pointed_at or hidden or placed or drawn,
             noted=self._noted(rich_strings),
-            formulas=self._formulas(),
+            formulas=self.data.formulas(),
             looks={at: look for at, c in cells.items() if (look := looks[int(c.get("s", 0))]) != plain},
             lists=[
                 (box, _choices(rule)) for rule in self.root.iter("{*}dataValidation") for box in _area(rule)
@@ -80,15 +87,6 @@ class Worksheet:
             if cell in rich
             or (rich_strings and cell.get("t") == "s" and cell.findtext("{*}v") in rich_strings)
         }
-
-    def _formulas(self) -> dict[Place, str]:
-        formulas = self.data.formulas()
-        filled = {formula.get("si"): formula.text for formula in formulas.values() if formula.text}
-        found: dict[Place, str] = {}
-        for formula in formulas.values():
-            if formula.get("t") == "array":
-                found |= dict.fromkeys(box_at(formula.get("ref")).places(), "")
-        return found | {at: f.text or filled.get(f.get("si"), "?") for at, f in formulas.items()}
 
     def change(self, changes: Changes, styles: Stylesheet) -> None:
         # Excel calls the file damaged if a table's header is not what the table says.
