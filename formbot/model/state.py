@@ -54,6 +54,7 @@ class Departure:
 
     team: Team  # under the name that formbot gave it
     pinned: bool
+    meets: str = ""  # as the instructor typed it
 
 
 @dataclass(frozen=True)

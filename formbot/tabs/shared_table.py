@@ -4,19 +4,18 @@ Rows and columns are rearranged only on a bare tab: one that holds nothing of th
 nothing points at. Some of that shows only to a closer look, which the adapter takes just before it writes.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, groupby
 
-from formbot.tabs.layout import BAND, GREY, HEADER, ROW_HEIGHT, filled, fit_heights
+from formbot.tabs.belongings import Belongings
+from formbot.tabs.layout import BAND, HEADER, ROW_HEIGHT, filled, fit_heights
 from formbot.text.grid import Grid, is_blank
 from formbot.workbook.boxes import Box, Place
 from formbot.workbook.changes import Additions, Changes, Look, redrawn
 from formbot.workbook.files import cell_text
-from formbot.workbook.page import CHECKBOX, Cell, Choices, Page, Style
+from formbot.workbook.page import CHECKBOX, Cell, Page
 
 
 @dataclass(frozen=True)
@@ -45,17 +44,38 @@ class SharedTable:
     shade: str = BAND  # the fill that formbot gives to some rows and not others
     has_filter: bool = False
 
+    @cached_property
+    def header(self) -> Row:
+        return Row({name: Cell(heading.title, HEADER) for name, heading in self.columns.items()})
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """Of the columns that formbot has on the tab now, by position."""
+        return {column: name for name, column in self.grid.columns.items()}
+
+    @cached_property
+    def claimed(self) -> set[int]:
+        """The lines that formbot has on the tab now."""
+        return {row.line for row in (*self.rows, *self.former, *self.spare) if row.line is not None}
+
+    @property
+    def is_untidy(self) -> bool:
+        lines = [row.line for row in self.rows]
+        is_sorted = self.grid.header_line == 0 and lines == [*range(1, len(lines) + 1)]
+        if self.may_sort and (self.former or self.spare or not is_sorted):
+            return True
+        return self.grid.header_line == 0 and self.grid.columns != dict(zip(self.columns, count()))
+
     def page(self, role: str) -> Page:
         return Page(role, shared=self)
 
     @property
     def may_move(self) -> bool:
-        on_bare_tab = _Draft(self, Additions())
-        return bool(self.spare) or (on_bare_tab.is_bare and on_bare_tab.is_untidy)
+        return bool(self.spare) or (self.is_untidy and Belongings(self, Additions()).is_bare)
 
     def changes(self, found: Additions | None) -> Changes:
         draft = _Draft(self, found or Additions())
-        if draft.is_empty or (found and draft.is_untidy and draft.is_bare):
+        if draft.theirs.is_empty or (found and self.is_untidy and draft.theirs.is_bare):
             return draft.rearranged()
         return draft.in_place()
 
@@ -70,93 +90,16 @@ class _Draft:
     """One write of a table, given what was found on its tab."""
 
     def __init__(self, table: SharedTable, found: Additions) -> None:
-        self.table, self.found, self.merges = table, found, table.grid.tab.merges
-        self.grid = table.grid
-        self.names = {column: name for name, column in self.grid.columns.items()}
-        self.header = Row({name: Cell(heading.title, HEADER) for name, heading in table.columns.items()})
-        everyone = (*table.rows, *table.former, *table.spare)
-        self.claimed = {row.line for row in everyone if row.line is not None}
-
-    # What is the instructor's
-
-    @cached_property
-    def is_empty(self) -> bool:
-        """Whether the tab is new or was emptied, which leaves formbot's own colours and boxes behind."""
-        has_text = self.grid.header_line >= 0 or self.grid.lines()
-        return not (has_text or self.found.noted or self.found.formulas or self.merges)
-
-    @cached_property
-    def is_bare(self) -> bool:
-        grid, found = self.grid, self.found
-        return not (
-            found.is_anchored
-            or found.noted
-            or found.formulas
-            or self.merges
-            or grid.header_line > 0
-            or not self.claimed.issuperset(grid.lines())
-            or any(any(row[at] for row in grid.tab.rows if at < len(row)) for at in self._their_columns())
-            or any(map(self._is_marked_out, found.looks))
-            or not all(self._is_own_list(box, choices) for box, choices in found.lists)
-        )
-
-    def _their_columns(self) -> Iterator[int]:
-        return (column for column in range(self.grid.tab.width) if column not in self.names)
-
-    def _is_marked_out(self, place: Place) -> bool:
-        """Whether the cell has a look that formbot would not have given it."""
-        line, column = place
-        look, name = self.found.looks.get(place), self.names.get(column)
-        if look is None or (name and name not in self.table.columns):
-            return False
-        if name is None:
-            return True
-        rows = [self.header] if line == self.grid.header_line else self.table.rows
-        return not any(self._could_be(look, row.cells[name].style) for row in (*rows[:1], *rows[-1:]))
-
-    def _could_be(self, look: Look, style: Style) -> bool:
-        emphasis = {"bold"} if style.bold else {"italic"} if style.italic or look.colour == GREY else set()
-        return (
-            look.fill in (None, style.fill, self.table.shade)
-            and look.colour in (None, style.colour, GREY)
-            and look.emphasis <= emphasis
-        )
-
-    def _is_own_list(self, box: Box, choices: Choices) -> bool:
-        """One that formbot offers, or an older form of it in the same column."""
-        return any(choices in lists for lists in self._lists.values()) or all(
-            any({*choices} & {*own} for own in self._lists.get(self.names.get(column, ""), ()))
-            for column in box.columns
-        )
-
-    @cached_property
-    def _lists(self) -> dict[str, set[Choices]]:
-        """Those that formbot offers, by column."""
-        offered: dict[str, set[Choices]] = defaultdict(set)
-        for row in self.table.rows:
-            for name, cell in row.cells.items():
-                if cell.choices:
-                    offered[name].add(cell.choices)
-        return offered
-
-    # Rearranging a bare tab
-
-    @cached_property
-    def is_untidy(self) -> bool:
-        table = self.table
-        lines = [row.line for row in table.rows]
-        is_sorted = self.grid.header_line == 0 and lines == [*range(1, len(lines) + 1)]
-        if table.may_sort and (table.former or table.spare or not is_sorted):
-            return True
-        return self.grid.header_line == 0 and self.grid.columns != dict(zip(table.columns, count()))
+        self.table, self.found, self.theirs = table, found, Belongings(table, found)
+        self.grid, self.merges, self.names = table.grid, table.grid.tab.merges, table.names
 
     def rearranged(self) -> Changes:
         table = self.table
-        if table.may_sort or self.is_empty:
+        if table.may_sort or self.theirs.is_empty:
             body = dict(enumerate(table.rows, 1))
         else:
             body = self._staying(table.former)
-        rows = {0: self.header, **self._banded(body)}
+        rows = {0: table.header, **self._banded(body)}
         page = Page("", widths=[heading.width for heading in table.columns.values()], frozen_rows=1)
         page.rows = [
             [rows[line].cells.get(name, Cell()) for name in table.columns] if line in rows else []
@@ -166,14 +109,12 @@ class _Draft:
         changes.filter = Box(0, len(page.rows), 0, page.width) if table.has_filter and body else None
         return changes
 
-    # Writing in place
-
     def in_place(self) -> Changes:
         changes, table = Changes(), self.table
-        kept = [row for row in table.spare if self._is_needed(row.line)]
+        kept = [row for row in table.spare if self.theirs.depends_on(row.line)]
         body = self._staying([*table.former, *kept])
         top = self._header_line(min(body, default=0))
-        rows = self._banded(body) | ({} if top is None else {top: self.header})
+        rows = self._banded(body) | ({} if top is None else {top: table.header})
         at = self._column_places()
 
         cells = {
@@ -182,7 +123,7 @@ class _Draft:
             for name, cell in row.cells.items()
             if name in at
         }
-        erased = [(line, column) for line in self.claimed - body.keys() for column in self.names]
+        erased = [(line, column) for line in table.claimed - body.keys() for column in self.names]
         erased += [(line, c) for c in self.names.keys() - at.values() for line in rows]
         cells = dict.fromkeys(erased, Cell()) | cells
         self._change_values(changes, cells)
@@ -191,48 +132,16 @@ class _Draft:
         self._fit(changes, rows, at)
 
         if table.has_filter and top is not None and body and all(m.bottom <= top for m in self.merges):
-            changes.filter = Box(top, max(body) + 1, 0, max(self._width, max(at.values()) + 1))
+            changes.filter = Box(top, max(body) + 1, 0, max(self.theirs.width, max(at.values()) + 1))
         return changes
-
-    def _is_needed(self, line: int | None) -> bool:
-        return line is not None and (
-            self.found.is_anchored
-            or self.grid.has_additions(line)
-            or line in self._adorned
-            or any(self._is_marked_out((line, column)) for column in self.names)
-            or line in self._formulas
-        )
-
-    @cached_property
-    def _adorned(self) -> set[int]:
-        """The lines with a note, a link or a merge."""
-        return {line for line, _ in self.found.noted} | {n for merge in self.merges for n in merge.rows}
-
-    @cached_property
-    def _formulas(self) -> dict[int, dict[int, str]]:
-        """By line and column, without their numbers, so that a formula filled down is the same in each."""
-        formulas: dict[int, dict[int, str]] = defaultdict(dict)
-        for (line, column), formula in self.found.formulas.items():
-            formulas[line][column] = re.sub(r"\d+", "", formula)
-        return dict(formulas)
 
     def _staying(self, others: Sequence[Row]) -> dict[int, Row]:
         """Each row in its line, and newcomers in the first free ones after the last."""
         rows = {row.line: row for row in (*self.table.rows, *others) if row.line is not None}
         last = max([self.grid.header_line, 0, *rows])
-        free = (line for line in count(last + 1) if self._is_free(line, last))
+        free = (line for line in count(last + 1) if self.theirs.is_free(line, last))
         rows |= {next(free): row for row in self.table.rows if row.line is None}
         return dict(sorted(rows.items()))
-
-    def _is_free(self, line: int, last: int) -> bool:
-        """Whether the line holds nothing but what was filled down from the last student's, ready for more."""
-        if line in self.claimed:
-            return not self._is_needed(line)
-        formulas, above = self._formulas.get(line, {}), self._formulas.get(last, {})
-        ready = {c for c, formula in formulas.items() if c in above and formula in ("", above[c])}
-        texts = self.grid.tab.rows[line] if line < len(self.grid.tab.rows) else ()
-        used = formulas.keys() | {column for column, text in enumerate(texts) if not is_blank(text)}
-        return line not in self._adorned and used <= ready - self.names.keys()
 
     def _header_line(self, first: int) -> int | None:
         """A deleted header comes back only where there is room for it."""
@@ -242,19 +151,9 @@ class _Draft:
             return 0
         return first - 1 if first and first - 1 not in self.grid.lines() else None
 
-    @cached_property
-    def _width(self) -> int:
-        """The columns in use."""
-        found = self.found
-        ends = [column + 1 for _, column in (*found.noted, *found.formulas)]
-        ends += [
-            box.right for box in (*self.merges, *(box for box, _ in found.lists if len(box.columns) == 1))
-        ]
-        return max([self.grid.tab.width, *ends])
-
     def _column_places(self) -> dict[str, int]:
         """New columns go after all others."""
-        new = count(max([self._width, *(column + 1 for column in self.names)]))
+        new = count(max([self.theirs.width, *(column + 1 for column in self.names)]))
         present = self.grid.columns
         return {name: present[name] if name in present else next(new) for name in self.table.columns}
 
@@ -281,15 +180,16 @@ class _Draft:
 
     def _is_new(self, place: Place) -> bool:
         line, column = place
-        return column not in self.names or not (line in self.claimed or line == self.grid.header_line)
+        return column not in self.names or not (line in self.table.claimed or line == self.grid.header_line)
 
     def _change_formats(self, changes: Changes, cells: Mapping[Place, Cell]) -> None:
+        theirs = self.theirs
         for place, cell in cells.items():
             look, style = self.found.looks.get(place, Look()), cell.style
             if self._is_new(place) or cell == Cell():
-                if self._could_be(look, style) or (place[1] in self.names and not self._is_marked_out(place)):
+                if theirs.could_be_formbots(look, style) or not theirs.is_marked_out(place):
                     changes.styles[place] = style
-            elif (look.fill, look.colour) != (style.fill, style.colour) and not self._is_marked_out(place):
+            elif (look.fill, look.colour) != (style.fill, style.colour) and not theirs.is_marked_out(place):
                 changes.tints[place] = style
 
     def _change_lists(self, changes: Changes, cells: Mapping[Place, Cell], erased: set[Place]) -> None:
@@ -297,10 +197,9 @@ class _Draft:
         wanted = {at: cell.choices for at, cell in cells.items() if cell.choices}
         bottom = max((line for line, _ in cells), default=0) + 1
         for box, choices in self.found.lists:
-            is_own = self._is_own_list(box, choices)
-            for place in box._replace(
-                bottom=min(bottom, box.bottom), right=min(box.right, self._width)
-            ).places():
+            is_own = self.theirs.is_formbots_list(box, choices)
+            used = box._replace(bottom=min(box.bottom, bottom), right=min(box.right, self.theirs.width))
+            for place in used.places():
                 if place in wanted and (wanted[place] == choices or not is_own):
                     del wanted[place]
                 elif place in erased and is_own:
@@ -315,7 +214,7 @@ class _Draft:
         cells = [[rows[line].cells.get(name, Cell()) for name in columns] for line in lines]
         heights = fit_heights(Page("", cells, [heading.width for heading in columns.values()])).heights
         for index, line in enumerate(lines):
-            if index in heights or line not in self.claimed or not self.grid.has_additions(line):
+            if index in heights or line not in self.table.claimed or not self.grid.has_additions(line):
                 changes.heights[line] = heights.get(index, ROW_HEIGHT)
 
     def _banded(self, rows: Mapping[int, Row]) -> dict[int, Row]:

@@ -24,11 +24,8 @@ GROWTH_WORTH_A_RERUN = 1.25
 def standing(context: RunContext, final: bool) -> str:
     if final:
         return "Teams are final."
-    until = (
-        f"the deadline, {moment(deadline)}"
-        if (deadline := context.deadline_ahead)
-        else "a deadline that you set"
-    )
+    deadline = context.deadline_ahead
+    until = f"the deadline, {moment(deadline)}" if deadline else "a deadline that you set"
     keep = 'To keep them as they are, choose the Action "keep these teams" in Settings.'
     return f"Preview: these teams are formed afresh as answers arrive, until {until}. {keep}"
 

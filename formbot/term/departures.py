@@ -45,7 +45,8 @@ def with_departures(version: Version, before: Version) -> Version:
     pinned, departed = set(before.pinned), dict(version.departed)
     for key in (key for key in before.team_of if key not in version.team_of):
         team = before.teams[before.team_of[key]]
-        departed[key] = Departure(replace(team, name=before.given_name(team.name)), key in pinned)
+        team = replace(team, name=before.given_name(team.name))
+        departed[key] = Departure(team, key in pinned, before.meets.get(key, ""))
     return replace(
         version, departed={key: seat for key, seat in departed.items() if key not in version.team_of}
     )
@@ -88,10 +89,13 @@ def with_returns(version: Version, students: Sequence[Student]) -> Version:
     number = {given: index for index, given in enumerate(order)}
     renumbered = [number[version.given_name(team.name)] for team in version.teams]
     seated = {key: seat for key, seat in back.items() if seat.team.name in number}
+    # In a team that carried on, its members' times are the newer.
+    typed = {key: seat.meets for key, seat in seated.items() if number[seat.team.name] not in renumbered}
     return replace(
         version,
         teams=[teams[given] for given in order],
         team_of={key: renumbered[team] for key, team in version.team_of.items()}
         | {key: number[seat.team.name] for key, seat in seated.items()},
         pinned=sorted({*version.pinned, *(key for key, seat in seated.items() if seat.pinned)}),
+        meets=version.meets | {key: text for key, text in typed.items() if text},
     )

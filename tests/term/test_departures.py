@@ -47,6 +47,7 @@ def test_a_fifth_or_those_excluded_leave_without_ado(labs):
 
 @both_kinds
 def test_a_section_that_returns_has_its_team_name_times_and_pins(labs):
+    labs.edit(LAB_B[1], "Meets", "Tue 3pm, room 4")
     before = places(labs)
     labs.do("run", "--roster", roster(LAB_B), "--let-them-leave")
     assert places(labs) == {name: place for name, place in before.items() if name not in LAB_B}

@@ -57,9 +57,8 @@ def additions_in(data: Json, *, is_anchored: bool) -> Additions:
     noted, formulas, looks, lists, plain = set(), {}, {}, {}, Look()
     for place, cell in cells_of(data):
         cell_format = cell.get("userEnteredFormat", {})
-        if cell.keys() & {"note", "textFormatRuns", "chipRuns"} or "link" in cell_format.get(
-            "textFormat", ()
-        ):
+        has_link = "link" in cell_format.get("textFormat", ())
+        if has_link or cell.keys() & {"note", "textFormatRuns", "chipRuns"}:
             noted.add(place)
         if "dataValidation" in cell:
             lists[place] = _choices(cell)
@@ -90,9 +89,8 @@ def _values(condition: Json) -> Choices:
 def _look(cell_format: Json) -> Look:
     text = cell_format.get("textFormat", {})
     fill, colour = _colour(cell_format.get("backgroundColorStyle")), _colour(text.get("foregroundColorStyle"))
-    emphasis = [name for name in _EMPHASIS if text.get(name)] + ["bordered"] * bool(
-        cell_format.get("borders")
-    )
+    emphasis = [name for name in _EMPHASIS if text.get(name)]
+    emphasis += ["bordered"] if cell_format.get("borders") else []
     return Look(
         None if fill in ("FFFFFF", "BACKGROUND") else fill,
         None if colour in ("000000", "TEXT") else colour,

@@ -1,7 +1,7 @@
 """A Google spreadsheet as a Workbook."""
 
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from contextlib import suppress
 
 from formbot.model.errors import Finding, FormbotError, StaleError, mistake
 from formbot.model.limits import MAX_COLUMNS
@@ -12,22 +12,16 @@ from formbot.workbook.google.additions import (
     ANCHORS,
     CELL_FIELDS,
     additions_in,
-    cells_of,
-    is_unused_box,
     unanchored,
 )
-from formbot.workbook.google.address import spreadsheet_id, spreadsheet_url
+from formbot.workbook.google.address import spreadsheet_url
 from formbot.workbook.google.batch import free_id, plan_batch, without
 from formbot.workbook.google.client import SHEETS, Client, Json
-from formbot.workbook.google.dates import iso_text, may_be_date
 from formbot.workbook.google.failures import InvalidRequestError, QuotaError
 from formbot.workbook.google.outline import FIELDS, Outline, Sheet, parse_outline
+from formbot.workbook.google.stored import STORED_FIELDS, Rows, is_unedited, ranges_to_restate, restated
 from formbot.workbook.page import Page
 
-Rows = list[list[str]]
-
-# What a cell's text may not show: a date, a tick in any language, and the link in a chip.
-_STORED_FIELDS = "effectiveValue(numberValue,boolValue),chipRuns/chip/richLinkProperties/uri"
 # The teams are worth having without these.
 _DISPENSABLE = ("addChart", "setBasicFilter", "addProtectedRange")
 
@@ -100,12 +94,10 @@ class GoogleWorkbook:
     def _outline_for(self, seen: Snapshot, pages: Sequence[Page]) -> tuple[Outline, set[int]]:
         """With the tabs whose rows nothing is tied to, if any page would move some."""
         if any(page.shared and seen.marked(page.role) and page.shared.may_move for page in pages):
-            try:
+            with suppress(InvalidRequestError):  # then nothing is known, and no row moves
                 reply = self.client.get(self._url, ANCHORS)
-            except InvalidRequestError:  # then nothing is known, and no row moves
-                return self.outline(seen.owners), set()
-            outline = parse_outline(reply, seen.owners)
-            return outline, unanchored(reply, outline, seen.owners)
+                outline = parse_outline(reply, seen.owners)
+                return outline, unanchored(reply, outline, seen.owners)
         return self.outline(seen.owners), set()
 
     def _send(self, batch: list[Json], outline: Outline, owners: Owners) -> None:
@@ -129,9 +121,9 @@ class GoogleWorkbook:
         sheets = [s for s in outline.sheets if s.is_grid and seen.owners.is_edited(s.role, s.title)]
         if {str(sheet.id) for sheet in sheets} != set(before):
             raise _changed("A tab was added or removed")
-        cells = self._cells([sheet.a1 for sheet in sheets], f"formattedValue,{_STORED_FIELDS},{CELL_FIELDS}")
+        cells = self._cells([sheet.a1 for sheet in sheets], f"formattedValue,{STORED_FIELDS},{CELL_FIELDS}")
         for sheet in sheets:
-            if not _same(before[str(sheet.id)], sheet, cells[sheet.id]):
+            if not is_unedited(before[str(sheet.id)], sheet, cells[sheet.id]):
                 self._restated = None  # one chip may have replaced another with the same text
                 raise _changed(f"The tab {sheet.title} was edited")
         return cells
@@ -152,17 +144,13 @@ class GoogleWorkbook:
 
     def _restate(self, outline: Outline, rows: Mapping[int, Rows], owners: Owners) -> None:
         """Put what is stored in place of what is shown. Unchanged text needs no request."""
-        sheets, ranges = [sheet for sheet in outline.sheets if rows.get(sheet.id)], {}
-        for sheet in sheets:
-            has_foreign_ticks = owners.is_edited(sheet.role, sheet.title) and outline.language != "en"
-            if has_foreign_ticks or _may_hold_chip(sheet, rows[sheet.id]):
-                ranges[sheet.id] = sheet.a1
-            elif sheet.role is None and any(row and may_be_date(row[0]) for row in rows[sheet.id]):
-                ranges[sheet.id] = f"{sheet.a1}!A1:A{len(rows[sheet.id])}"
+        ranges = ranges_to_restate(outline, rows, owners)
         shown = hash(tuple((id, *map(tuple, rows[id])) for id in ranges))
         if self._restated is None or self._restated[0] != shown:
-            stored = self._cells(list(ranges.values()), _STORED_FIELDS)
-            differing = {s.id: _differing(s, rows[s.id], stored[s.id]) for s in sheets if s.id in ranges}
+            stored = self._cells(list(ranges.values()), STORED_FIELDS)
+            differing = {
+                s.id: restated(s, rows[s.id], stored[s.id]) for s in outline.sheets if s.id in ranges
+            }
             self._restated = shown, differing
         for id, cells in self._restated[1].items():
             for (row, column), text in cells.items():
@@ -193,47 +181,6 @@ def _tab(sheet: Sheet, rows: Rows) -> Tab:
             sheet.title,
         )
     return tab
-
-
-def _may_hold_chip(sheet: Sheet, rows: Rows) -> bool:
-    """Whether the setting that takes a link has something else between its name and its help."""
-    settings = rows if sheet.role == "Settings" else []
-    filled = (list(filter(None, row)) for row in settings if "Publish to" in row)
-    return any(len(cells) > 2 and not any(map(spreadsheet_id, cells)) for cells in filled)
-
-
-def _text(sheet: Sheet, column: int, shown: str, cell: Json) -> str:
-    value = cell.get("effectiveValue", {})
-    if "boolValue" in value:
-        return str(value["boolValue"]).upper()
-    if sheet.role is None and column == 0:
-        return iso_text(shown, value.get("numberValue"))
-    if sheet.role == "Settings":
-        links = (
-            run.get("chip", {}).get("richLinkProperties", {}).get("uri") for run in cell.get("chipRuns", ())
-        )
-        return next((link for link in links if link and spreadsheet_id(link)), shown)
-    return shown
-
-
-def _differing(sheet: Sheet, rows: Rows, stored: Json) -> dict[Place, str]:
-    return {
-        (row, column): text
-        for (row, column), cell in cells_of(stored)
-        if row < len(rows) and column < len(rows[row])
-        if (text := _text(sheet, column, rows[row][column], cell)) != rows[row][column]
-    }
-
-
-def _same(tab: Tab, sheet: Sheet, data: Json) -> bool:
-    """A box that has never been ticked may show as anything but a tick."""
-    rows = (row.get("values", ()) for row in data.get("rowData", ()))
-    return {*tab.merges} == {*sheet.merges} and all(
-        (old or "") == _text(sheet, column, cell.get("formattedValue", ""), cell)
-        or (is_unused_box(cell) and old != "TRUE")
-        for old_row, new_row in zip_longest(tab.rows, rows, fillvalue=())
-        for column, (old, cell) in enumerate(zip_longest(old_row, new_row, fillvalue=Json()))
-    )
 
 
 def _changed(what: str) -> StaleError:

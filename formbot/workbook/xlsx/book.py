@@ -99,13 +99,11 @@ class _Book:
         titles = [sheet.get("name") for sheet in self.sheets]
         index = self.owners.new_index(page.role, [self.roles.get(title) for title in titles])
         # These count tabs by position.
-        numbered = [(name, "localSheetId") for name in self.names]
+        numbered = [(name, "localSheetId") for name in self.names if name.get("localSheetId")]
         numbered += [(view, "activeTab") for view in self.root.iter("{*}workbookView")]
         for element, attribute in numbered:
-            if int(element.get(attribute, -1 if attribute == "localSheetId" else 0)) in range(
-                index, len(titles)
-            ):
-                element.set(attribute, str(int(element.get(attribute, 0)) + 1))
+            if index <= (position := int(element.get(attribute, 0))) < len(titles):
+                element.set(attribute, str(position + 1))
 
         title = free_title(page.role, titles)
         number = max((int(sheet.get("sheetId")) for sheet in self.sheets), default=0) + 1

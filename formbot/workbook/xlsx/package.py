@@ -15,10 +15,8 @@ SCHEMAS = "http://schemas.openxmlformats.org"
 MAIN = f"{SCHEMAS}/spreadsheetml/2006/main"
 RELATED = f"{SCHEMAS}/officeDocument/2006/relationships"
 RELATION_ID = f"{{{RELATED}}}id"
-_TYPES, _NO_RELATIONS = (
-    "[Content_Types].xml",
-    f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships"/>',
-)
+_TYPES = "[Content_Types].xml"
+_NO_RELATIONS = f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships"/>'
 _NO_TYPES = (
     f'<Types xmlns="{SCHEMAS}/package/2006/content-types">'
     '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
