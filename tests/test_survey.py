@@ -36,3 +36,9 @@ def test_the_script_keeps_the_instructors_words_as_strings():
 
 def test_the_script_shares_with_the_keys_address(google):
     assert f'addEditor("{google.key()["client_email"]}")' in formbot("form").stdout
+
+
+def test_the_script_titles_the_form_and_gives_the_spreadsheet_its_authors_zone():
+    script = formbot("form", "--title", "CS 101").stdout
+    assert 'form.setTitle("CS 101");' in script
+    assert "responses.setSpreadsheetTimeZone(Session.getScriptTimeZone());" in script
