@@ -1,14 +1,16 @@
 """Find the instructor's own tabs, such as Rules and Roster, and fill them from files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from formbot.model.errors import Finding, FormbotError, Severity, mistake
 from formbot.model.limits import MAX_CELL
 from formbot.tabs.kind import InputKind, content
 from formbot.tabs.listing import TABS
+from formbot.text.grid import Grid
 from formbot.text.table import read_table
 from formbot.workbook.base import Snapshot, Tab
+from formbot.workbook.changes import Additions, Changes, redrawn
 from formbot.workbook.page import Page
 
 
@@ -64,10 +66,36 @@ def _import(inputs: InputTabs, kind: InputKind, file: Tab, tabs: list[Tab], ours
             edited[0].title,
         )
     elif content(new) not in map(content, tabs):
-        inputs.pages.append(kind.page(new.rows, ours.width if ours else 0))
+        page = kind.page(new.rows, ours.width if ours else 0)
+        inputs.pages.append(replace(page, shared=_Reimport(file, page, ours, new)) if ours else page)
         inputs.imports[kind.role] = content(new)
         return [new]
     return tabs
+
+
+@dataclass(frozen=True)
+class _Reimport:
+    """A file's rows in place of older ones. Notes stay with their cells, and show only when writing."""
+
+    file: Tab
+    page: Page
+    old: Tab
+    new: Tab
+    may_move = False
+
+    def changes(self, found: Additions | None) -> Changes:
+        old, new = Grid(self.old), Grid(self.new)
+        for line, column in sorted(found.noted if found else ()):
+            is_link = "://" in old.at(line, column)  # a spreadsheet makes these into links by itself
+            if not is_link and any(
+                old.at(line, c) not in ("", new.at(line, c)) for c in range(self.old.width)
+            ):
+                raise FormbotError(
+                    f"{self.file.title} would put another row under the note or link in this cell.",
+                    f"Edit the tab and leave out --{self.page.role.lower()}, or remove the note.",
+                    self.old.place(line, column),
+                )
+        return redrawn(self.page, self.old.merges, self.page.width)
 
 
 def _has_rows(tab: Tab, kind: InputKind) -> bool:

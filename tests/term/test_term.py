@@ -72,6 +72,18 @@ def test_an_import_never_replaces_edited_rows(course):
     assert "edited by hand" in course.refused("run", "--rules", "rules.csv")
 
 
+@both_kinds
+def test_an_import_never_puts_another_student_under_a_note(course, late):
+    header, *rows = [["Name", "Email"], *([row[NAME], row[1]] for row in CLASS[1:])]
+    course.do("run", "--roster", write_csv("roster.csv", [header, *rows]))
+    course.adorn("note", 3, 0, "Ask her", "Roster")
+    rows.append([late[0][NAME], late[0][1]])
+    course.do("run", "--roster", write_csv("roster.csv", [header, *rows]))
+    assert "Roster!A4" in course.refused("run", "--roster", write_csv("roster.csv", [header, *rows[1:]]))
+    assert course.values("Roster") == [header, *rows]
+    assert course.adornments("Roster")["note", 3, 0] == "Ask her"
+
+
 def test_every_mistake_is_reported_together_with_its_cell(course):
     name = CLASS[1][NAME]
     course.choose("Team size", "four")
