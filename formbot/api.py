@@ -10,8 +10,10 @@ from formbot.comparison.figures import require_matplotlib, save_figures
 from formbot.criteria.criterion import Criterion
 from formbot.delivery.planning import Publication
 from formbot.delivery.sending import Courier, ticket
-from formbot.model.errors import UsageError
+from formbot.model.classroom import ChosenUse, OpenQuestion
+from formbot.model.errors import FormbotError, UsageError
 from formbot.model.words import listed
+from formbot.tabs.questions import read_choices
 from formbot.tabs.settings import SETTINGS
 from formbot.term import running
 from formbot.term.context import read_context
@@ -35,6 +37,15 @@ class Result:
     teams: "pd.DataFrame"  # a row per student, as in the Teams tab
     metrics: Mapping[str, Any]
     checks: "pd.DataFrame"
+    open_questions: tuple[OpenQuestion, ...] = ()
+
+
+class OpenQuestionsError(FormbotError):
+    """The form has open questions, and the caller asked to hear of them before any teams are formed."""
+
+    def __init__(self, questions: Sequence[OpenQuestion]) -> None:
+        super().__init__(question.finding for question in questions)
+        self.questions = questions
 
 
 def form_teams(
@@ -44,6 +55,7 @@ def form_teams(
     rules: "pd.DataFrame | None" = None,
     projects: "pd.DataFrame | None" = None,
     questions: "pd.DataFrame | None" = None,
+    use: Mapping[str, str] | None = None,
     criteria: Sequence[type[Criterion]] = (),
     **settings: object,
 ) -> Result:
@@ -53,11 +65,14 @@ def form_teams(
     frames = {"Roster": roster, "Rules": rules, "Projects": projects, "Questions": questions}
     tabs = tuple(_as_tab(role, frame, role) for role, frame in frames.items() if frame is not None)
     snapshot = Snapshot("Responses", tabs, (_as_tab("Responses", responses),))
-    request = Request(options=_options(settings), criteria=tuple(criteria), with_tabs=False)
+    request = Request(
+        options=_options(settings), choices=read_choices(use or {}), criteria=tuple(criteria), with_tabs=False
+    )
     outcome = plan(read_context(snapshot, request)).outcome
     checks = [finding.as_dict() for finding in outcome.findings]
     columns = ["severity", "place", "problem", "done", "remedy"]
-    return Result(pd.DataFrame(list(outcome.rows)), outcome.metrics, pd.DataFrame(checks, columns=columns))
+    teams = pd.DataFrame(list(outcome.rows))
+    return Result(teams, outcome.metrics, pd.DataFrame(checks, columns=columns), outcome.open_questions)
 
 
 def run(
@@ -69,6 +84,9 @@ def run(
     roster: File = None,
     rules: File = None,
     projects: File = None,
+    use: Mapping[str, str] | None = None,
+    choices: Sequence[ChosenUse] = (),
+    stop_if_open: bool = False,
     to: File = None,
     lms: str = "",
     course: str = "",
@@ -92,6 +110,7 @@ def run(
         _options(settings),
         imports,
         publication,
+        choices=(*read_choices(use or {}), *choices),
         let_them_leave=let_them_leave,
         dry_run=dry_run,
         progress=progress,
@@ -101,7 +120,8 @@ def run(
     courier = Courier(
         workbook, partial(open_workbook, credentials=key), tickets if dry_run else folder.asked_for(*tickets)
     )
-    done = running.run(workbook, request, courier, partial(_vet, workbook, named=bool(out)))
+    vet = partial(_vet, workbook, named=bool(out), stop_if_open=stop_if_open)
+    done = running.run(workbook, request, courier, vet)
     if figures and not dry_run:
         return replace(done.outcome, notices=(*done.outcome.notices, _draw(done, Path(figures))))
     return done.outcome
@@ -139,11 +159,13 @@ def _as_tab(title: str, frame: "pd.DataFrame", role: str | None = None) -> Tab:
     return Tab(title, [[cell_text(value) for value in row] for row in (frame.columns, *cells)], role)
 
 
-def _vet(workbook: Workbook, inputs: Inputs, *, named: bool) -> None:
+def _vet(workbook: Workbook, inputs: Inputs, *, named: bool, stop_if_open: bool) -> None:
     if "://" not in workbook.link:
         from formbot.term.companions import check_companion
 
         check_companion(Path(workbook.link), inputs, named=named)
+    if stop_if_open and inputs.classroom.open_questions:
+        raise OpenQuestionsError(inputs.classroom.open_questions)
 
 
 def _draw(done: Plan, to: Path) -> str:

@@ -39,6 +39,12 @@ Rules = Annotated[Path | None, Option(metavar="FILE", help="Rules, for the Rules
 Projects = Annotated[
     Path | None, Option(metavar="FILE", help="Projects and their limits, for the Projects tab.")
 ]
+Uses = Annotated[
+    list[str] | None,
+    Option(
+        metavar='"WORDS=USE"', help="Set Use as for the question whose title holds those words. Repeatable."
+    ),
+]
 Out = Annotated[
     Path | None, Option(metavar="FILE", help="For a local source: the .xlsx that holds formbot's tabs.")
 ]

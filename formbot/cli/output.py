@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from functools import wraps
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from formbot.model.errors import Finding, FormbotError, Severity
 from formbot.model.words import counted, listed
 
 if TYPE_CHECKING:
+    from formbot.model.classroom import OpenQuestion
     from formbot.term.request import Outcome
 
 LINES_SHOWN = 5
@@ -75,6 +77,8 @@ def show(outcome: "Outcome", *, dry_run: bool = False, as_json: bool = False, qu
         counts = (
             f"{counted(len(outcome.moves), 'change')}, {counted(len(outcome.findings), 'line')} in Checks"
         )
+        if places := ", ".join(question.place for question in outcome.open_questions):
+            say(f"{counted(len(outcome.open_questions), 'open question')}, at {places}.")
         say(f"{VERBS.get(outcome.status, 'Waiting')}: {outcome.title or 'no responses'}; {counts}.")
     elif as_json:
         print_json(_as_json(outcome, dry_run))
@@ -91,7 +95,9 @@ def _as_json(outcome: "Outcome", dry_run: bool) -> dict[str, Any]:
         "link": outcome.link,
         "tabs": outcome.tabs,
         "published": outcome.published,
-        "summary": [*outcome.notices, *outcome.headlines],
+        "open_questions": [*map(asdict, outcome.open_questions)],
+        "directions": outcome.directions,
+        "summary": [*map(str, outcome.open_questions), *outcome.notices, *outcome.headlines],
         "metrics": outcome.metrics,
         "students": [{column.lower(): value for column, value in row.items()} for row in outcome.rows],
         "moves": outcome.moves,
@@ -100,11 +106,21 @@ def _as_json(outcome: "Outcome", dry_run: bool) -> dict[str, Any]:
     }
 
 
+def open_lines(questions: Sequence["OpenQuestion"]) -> Iterator[str]:
+    yield from map(str, questions)
+    for question in [question for question in questions if not question.options][:1]:
+        # The longest run of plain words, so that any shell takes it as it is.
+        words = max(re.findall(r"[\w ,?-]+", question.wording) or [""], key=len).strip()
+        yield f'To settle one from here, run again with, say, --use "{words}={question.choices[0]}".'
+
+
 def _lines(outcome: "Outcome", dry_run: bool) -> Iterator[str]:
+    yield from open_lines(outcome.open_questions)
     if outcome.title:
         yield f"{VERBS[outcome.status]}: {outcome.title}."
     if outcome.status != "unchanged":
         yield from (f"  {line}" for line in outcome.headlines)
+    yield from (f"  {line}" for line in outcome.directions)
     for move in outcome.moves[:LINES_SHOWN]:
         teams = " to ".join(filter(None, (move["from"], move["to"])))
         yield f"  {move['student']} {move['why']}{':' if move['from'] and move['to'] else ''} {teams}."
@@ -117,7 +133,8 @@ def _lines(outcome: "Outcome", dry_run: bool) -> Iterator[str]:
         for (team, project), rows in groupby(outcome.rows, lambda row: (row["Team"], row["Project"])):
             members = ", ".join(row["Name"] or row["ID"] for row in rows)
             yield f"{team} ({project}): {members}" if project else f"{team}: {members}"
-    serious = [finding for finding in outcome.findings if finding.severity < Severity.NOTE]
+    said = [question.finding for question in outcome.open_questions]
+    serious = [each for each in outcome.findings if each.severity < Severity.NOTE and each not in said]
     if serious and outcome.status != "unchanged":
         yield f"{counted(len(serious), 'thing needs', 'things need')} a look, in Checks:"
         yield from (

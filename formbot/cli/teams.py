@@ -10,7 +10,7 @@ from formbot.cli.output import progress, show
 from formbot.workbook import folder
 
 if TYPE_CHECKING:
-    from formbot.term.request import Command
+    from formbot.term.request import Command, Outcome
 
 
 def which_class(source: str | None, out: Path | None, credentials: Path | None) -> folder.KnownClass:
@@ -39,11 +39,21 @@ def perform(
     **given: Any,
 ) -> None:
     from formbot import api
+    from formbot.cli.asking import ask, is_someone_there, typed_uses
 
     known = which_class(source, out, credentials)
     given |= {"out": known.out, "credentials": known.credentials, "dry_run": dry_run}
-    with progress() as step:
-        outcome = api.run(known.source, command, progress=step, **given)
+    given["use"] = typed_uses(given.get("use"))
+    may_ask = command in ("run", "rerun", "new round") and not (as_json or quiet) and is_someone_there()
+
+    def attempt(**asking: Any) -> "Outcome":
+        with progress() as step:
+            return api.run(known.source, command, progress=step, **given, **asking)
+
+    try:
+        outcome = attempt(stop_if_open=may_ask)
+    except api.OpenQuestionsError as error:
+        outcome = attempt(choices=list(ask(error.questions)))
     if not dry_run:
         workbook = "" if "://" in known.source else outcome.link
         folder.remember(folder.KnownClass(known.source, workbook, known.credentials, known.demo))
@@ -63,6 +73,7 @@ def _forming(
     roster: o.Roster = None,
     rules: o.Rules = None,
     projects: o.Projects = None,
+    use: o.Uses = None,
     figures: o.Figures = None,
     let_them_leave: o.LetThemLeave = False,
 ) -> None:

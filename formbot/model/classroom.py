@@ -1,7 +1,7 @@
 """A class as formbot understands it. Arrays have a row per student, in the order of `students`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from functools import cached_property
 from itertools import groupby
@@ -10,7 +10,8 @@ from typing import Literal
 import numpy as np
 
 from formbot.model.arrays import Bools, Floats, Indices
-from formbot.model.errors import Finding
+from formbot.model.errors import Finding, Severity
+from formbot.model.words import fold
 
 
 class Use(StrEnum):
@@ -51,6 +52,46 @@ class Mode(IntEnum):
 
 
 @dataclass(frozen=True)
+class ChosenUse:
+    """A use that is chosen outside the Questions tab, to be saved there."""
+
+    words: str  # from the question's title
+    use: Use
+    options: tuple[str, ...] = ()  # from the least to the most
+
+    def among(self, titles: Sequence[str]) -> list[str]:
+        """The title that is these words or, failing that, those that hold them."""
+        exact = [title for title in titles if title == self.words]
+        exact = exact or [title for title in titles if fold(title) == fold(self.words)]
+        return exact or [title for title in titles if fold(self.words) and fold(self.words) in fold(title)]
+
+
+@dataclass(frozen=True)
+class OpenQuestion:
+    """A question that is unused until the instructor says how to read it: a guess could be the opposite."""
+
+    wording: str
+    titles: tuple[str, ...]  # its rows in Questions; a choice in any one settles them all
+    place: str
+    doubt: str  # "days or times, but it can be read both ways"
+    choices: tuple[Use, ...]
+    options: tuple[str, ...] = ()  # if it is their order that is unclear
+
+    @property
+    def finding(self) -> Finding:
+        choices = ", ".join(f'"{use}"' for use in self.choices)
+        remedy = f'choose {choices} or "{Use.IGNORE}" under Use as'
+        if self.options:
+            order = "list its options from the least to the most under Options in order"
+            remedy = f'{order}, or choose "{Use.IGNORE}" under Use as'
+        problem = f'Open question: "{self.wording}" holds {self.doubt}.'
+        return Finding(self.place, problem, f"In Questions, {remedy}.", "Left it unused.", Severity.FIX)
+
+    def __str__(self) -> str:
+        return str(replace(self.finding, place=""))
+
+
+@dataclass(frozen=True)
 class Question:
     column: int
     title: str  # the header on one line, made unique; it keys the row in Questions
@@ -59,6 +100,8 @@ class Question:
     use: Use
     weight: float = 1.0
     reading: str = ""  # how the answers were read, or why they are unused: "scale 1 to 5"
+    evidence: tuple[str, ...] = ()  # for the use that was detected
+    unsaved: ChosenUse | None = None  # what Questions is to say of it from now on
 
 
 @dataclass(frozen=True)
@@ -149,6 +192,8 @@ class Classroom:
     findings: tuple[Finding, ...] = ()
     absent: tuple[Student, ...] = ()  # excluded, or gone from the roster: known, but not placed
     own_teams: tuple[OwnTeam, ...] = ()  # nobody is in two
+    open_questions: tuple[OpenQuestion, ...] = ()
+    directions: tuple[str, ...] = ()  # in a line each, how the questions that have an opposite were read
 
     def traits_for(self, *uses: Use) -> tuple[Trait, ...]:
         """Those that count: a weight of 0 switches a question off."""

@@ -20,7 +20,8 @@ def with_further_uses(room: Classroom, form: Form, who: Respondents) -> Classroo
     directory = Directory([*room.students, *room.absent] if texts else ())
     for item in texts:
         room = _with_sentences(room, item, who, directory)
-    return room
+    answered = settled(room, form)
+    return replace(room, open_questions=tuple(q for q in room.open_questions if q.place not in answered))
 
 
 def settled(room: Classroom, form: Form) -> set[str]:

@@ -11,11 +11,13 @@ from formbot.model.errors import Finding
 from formbot.model.words import listed
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Respondents, shorten
+from formbot.text.direction import PEOPLE
 from formbot.text.options import option_counts, spelling, split_options
 
 RARE = 1 / 3  # of the class, at most
 _ROLE = vocabulary.table("rare")["role"]
-_PAST_OR_SKILL = vocabulary.PAST | vocabulary.SKILL | vocabulary.NOT | vocabulary.table("rare")["needs_one"]
+_PAST_OR_SKILL = PEOPLE.words["past"] | PEOPLE.words["fact"] | vocabulary.SKILL
+_PAST_OR_SKILL |= vocabulary.NOT | vocabulary.table("rare")["needs_one"]
 
 
 def holds_a_rare_role(column: Column) -> bool:

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 
 import numpy as np
 
 from formbot.layouts.layout import Layout
 from formbot.layouts.reading import read_layout, retitled
-from formbot.model.classroom import Availability, Classroom, Question, Student, Trait, Use
+from formbot.model.classroom import Availability, ChosenUse, Classroom, Question, Student, Trait, Use
 from formbot.model.errors import Finding, FormbotError, NoResponsesError, mistake
 from formbot.model.limits import MAX_STUDENTS
 from formbot.model.rules import RuleRow
@@ -21,12 +22,15 @@ from formbot.people.matching import gather
 from formbot.people.mentions import add_mentions, each_member, speaks_for_teams
 from formbot.people.own_teams import read_own_teams
 from formbot.people.roster import read_roster
+from formbot.questions.account import cautions, directions
 from formbot.questions.availability import read_availability
+from formbot.questions.classmates import as_lists
 from formbot.questions.form import Form, Item, Override, read_form
 from formbot.questions.further import settled, with_further_uses
+from formbot.questions.profile import Shape
 from formbot.questions.requests import read_requests
 from formbot.questions.scales import Scale
-from formbot.questions.slots import read_ticks
+from formbot.questions.slots import Ticks, read_ticks
 from formbot.questions.traits import option_trait, read_modes, scale_trait
 from formbot.questions.wishes import read_wishes
 from formbot.questions.zones import UNDATED, utc_offset
@@ -42,6 +46,7 @@ def read_classroom(
     settings: Settings,
     *,
     overrides: Sequence[Override] = (),
+    choices: Sequence[ChosenUse] = (),
     roster: Tab | None = None,
     rules: Sequence[RuleRow] = (),
     once_enrolled: frozenset[str] = frozenset(),
@@ -58,7 +63,7 @@ def read_classroom(
     if not table.rows:
         raise _no_responses(responses)
     _check_size(len(table.rows), MOST_ROWS, responses)
-    form = read_form(table, _under_new_titles(overrides, layout), projects, gpa=settings.gpa)
+    form = read_form(table, _under_new_titles(overrides, layout), choices, projects, gpa=settings.gpa)
     records, strays = _records(layout, form)
     try:
         enrolled = read_roster(roster) if roster else []
@@ -71,7 +76,7 @@ def read_classroom(
     _check_size(len(enrolment.students), MAX_STUDENTS, responses)
     today = max((record.time for record in records if record.time), default=UNDATED)
     who = Respondents(table, enrolment.rows)
-    room = with_further_uses(_read_answers(form, enrolment, who, settings, projects, today), form, who)
+    room = _read_answers(form, enrolment, who, settings, projects, today)
     own_teams, on_teams = read_own_teams(
         enrolment.people,
         room.students,
@@ -176,20 +181,24 @@ def _read_answers(
 
     questions = {item.column.index: _question(item) for item in form.items}
     traits, findings = [], []
-    for item in form.using(*TRAIT_USES):
-        trait, notes = _trait(item, questions[item.column.index], who, today)
-        questions[item.column.index] = trait.question
+    # With no times to move, students in nearby zones go together.
+    zones = [] if form.using(Use.FREE, Use.BUSY) else form.using(Use.TIME_ZONE)
+    for item in sorted([*form.using(*TRAIT_USES), *zones], key=lambda item: item.column.index):
+        question = replace(questions[item.column.index], use=Use.SIMILAR if item in zones else item.use)
+        trait, notes = _trait(item, question, who, today)
+        questions[item.column.index] = replace(trait.question, use=item.use)
         findings += notes
         if not np.isnan(trait.values).all():
             traits.append(trait)
-    availability, notes = _availability(form, who, settings, today)
+    ticks = [read_ticks(i.column, form.week, busy=i.use is Use.BUSY) for i in form.using(Use.FREE, Use.BUSY)]
+    availability, notes = _availability(form, ticks, who, settings, today)
     for item in form.using(Use.FREE, Use.BUSY):
         reading = _describe_times(availability) if availability else "no days or times in the answers"
         questions[item.column.index] = replace(questions[item.column.index], reading=reading)
-    requests = read_requests(asked(Use.WANTS, Use.AVOIDS), who, enrolment.students, enrolment.absent)
+    requests = read_requests(_lists_of_names(form), who, enrolment.students, enrolment.absent)
     ordered = {item.column.index: item.scale for item in form.items if item.override.options and item.scale}
     wishes, doubts = read_wishes(asked(Use.PROJECT_RATING, Use.PROJECT_RANK), who, ordered, projects)
-    return Classroom(
+    room = Classroom(
         students=enrolment.students,
         questions=tuple(questions.values()),
         traits=tuple(traits),
@@ -200,15 +209,26 @@ def _read_answers(
         wishes=wishes,
         findings=(*findings, *notes, *requests.findings, *doubts),
         absent=enrolment.absent,
+        open_questions=form.open_questions,
     )
+    room = with_further_uses(room, form, who)
+    findings = [*room.findings, *cautions(form, room, who.table.tab.title)]
+    return replace(room, findings=tuple(findings), directions=tuple(directions(form, room, ticks, who)))
+
+
+def _lists_of_names(form: Form) -> list[tuple[Column, Use]]:
+    items = form.using(Use.WANTS, Use.AVOIDS)
+    matrices = {item.siblings: item for item in items if item.siblings.shape is Shape.MATRIX}
+    rated = [as_lists(matrix.columns, item.use, item.override.options) for matrix, item in matrices.items()]
+    return [*((item.column, item.use) for item in items if item.siblings not in matrices), *chain(*rated)]
 
 
 def _question(item: Item) -> Question:
-    column, guess = item.column, item.guess
-    reading = guess.reading if item.use is guess.use else ""
-    return Question(
-        column.index, column.title, column.label, guess.use, item.use, item.override.weight, reading
-    )
+    column, guess, chosen = item.column, item.guess, item.override
+    reading, evidence = (guess.reading, guess.evidence) if item.use is guess.use else ("", ())
+    reading = f"Open question: {reading}" if item.is_open else reading
+    question = Question(column.index, column.title, column.label, guess.use, item.use, chosen.weight, reading)
+    return replace(question, evidence=evidence, unsaved=chosen.unsaved)
 
 
 def _trait(item: Item, question: Question, who: Respondents, today: datetime) -> tuple[Trait, list[Finding]]:
@@ -236,10 +256,8 @@ def _trait(item: Item, question: Question, who: Respondents, today: datetime) ->
 
 
 def _availability(
-    form: Form, who: Respondents, settings: Settings, today: datetime
+    form: Form, ticks: Sequence[Ticks], who: Respondents, settings: Settings, today: datetime
 ) -> tuple[Availability | None, list[Finding]]:
-    items = form.using(Use.FREE, Use.BUSY)
-    ticks = [read_ticks(item.column, form.week, busy=item.use is Use.BUSY) for item in items]
     offsets: list[int | None] = []
     findings = []
     for column in [item.column for item in form.using(Use.TIME_ZONE)][:1]:

@@ -4,14 +4,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median_low
 
-from formbot.model.words import listed
+from formbot.model.words import fold, listed
 from formbot.questions.levels import level
 from formbot.text import vocabulary
-from formbot.text.columns import Column, shorten
+from formbot.text.columns import Column, grids, pooled, shorten
 from formbot.text.options import spelling
 from formbot.text.table import parse_number
 
@@ -24,12 +24,18 @@ _ROUGHLY = re.compile(
     rf"(?:~|about|around|approx\w*\.?|roughly|maybe|ca\.)? ?({_N}) ?(?:-?ish|\?+|\([^\d()]*\))?", re.I
 )
 _TOP_STATED = re.compile(r"\bout of (\d{1,3})\b")
-_STATED = re.compile(
-    r"(?<![\d.])([01])\s*(?:\([^()]*\)\s*)?(?:[-–—~〜]|to|bis|a|à|al|tot|till|do|до)\s*(\d{1,3})\b"
+_TO = rf"\s*(?:[-–—~〜]|{vocabulary.UNTIL.pattern}|à|al|до)\s*"
+_STATED = re.compile(rf"(?<![\d.])([01])\s*(?:\([^()]*\))?{_TO}(\d{{1,3}})\b")
+_MEANS = rf"\s*(?:[=:(–-]|{vocabulary.MEANS.pattern}\b)"
+_ANCHOR = re.compile(r"(?<![\w.])(\d{1,3})(?!\w|\.\d)((?:[\s=:(–-]|\)\s*=)*[^\d,;).?]*)")
+# "From best (1) to worst (5)", "give your favourite a 5"
+_ANCHOR_AFTER = re.compile(
+    rf"([^\d,;:()?.]+)(?:[=(]|\b{vocabulary.GETS.pattern})\s*(\d\d?)(?= ?(?:[),;.]|$|and\b))", re.I
 )
-_ANCHOR = re.compile(r"(?<![\w.])(\d{1,3})(?![\w.])[\s=:(–-]*([^\d,;)]*)")
-_ANCHOR_AFTER = re.compile(r"\b(?:from|to) ([^\d,;()]{1,40})\((\d\d?)\)")  # "from best (1) to worst (5)"
-_GRADES = "f e d- d d+ c- c c+ b- b b+ a- a a+ a1 a2 b1 b2 c1 c2"  # and language levels
+_RANGE = re.compile(rf"\b[01]{_TO}(?:(\d{{1,3}})(?= \(\D*\))|\d{{1,3}}\b)")  # with any end that is explained
+_ENDS = {" 0 ": vocabulary.LOW_NUMBER.pattern, " 99 ": vocabulary.HIGH_NUMBER.pattern}
+_ASKS_LEVEL = vocabulary.SKILL | vocabulary.LEVEL | vocabulary.DONE | vocabulary.CRAFT | vocabulary.PROJECT
+_GRADES = "f e d- d d+ c- c c+ b- b b+ a- a a+"
 _LETTERS = {letter: n for n, letter in enumerate(_GRADES.split())}
 
 
@@ -39,6 +45,8 @@ class Scale:
     levels: tuple[str, ...]
     reading: str
     is_quantity: bool = False  # hours or years, with no top and so no middle
+    is_reversed: bool = False  # the lowest number is the most
+    merged: tuple[str, ...] = ()  # answers that share a position, or whose position is a guess
 
 
 def number_in(answer: str) -> float | None:
@@ -61,27 +69,41 @@ def numbers_in(column: Column) -> dict[str, float]:
 
 
 def anchors(column: Column) -> dict[float, str]:
-    """What the question or its options say that numbers mean: {1: "not at all", 5: "expert"}."""
-    found = {float(number): text for number, text in _ANCHOR.findall(column.stem[:600])}
-    found |= {float(number): text for text, number in _ANCHOR_AFTER.findall(column.stem[:600])}
+    """What the question or its options say that numbers mean: {1: "= not at all", 5: "= expert"}."""
+    text = _RANGE.sub(lambda found: found[1] or ";", column.stem[:600].replace("1st", "first"))
+    for number, words in _ENDS.items():  # "higher is better"
+        text = re.sub(rf"\b{words}\b", number, text, flags=re.I)
+    found = {float(n): words.split(" and ")[0] for n, words in _ANCHOR.findall(text) if fold(words)}
+    found |= {float(number): f"= {words}" for words, number in _ANCHOR_AFTER.findall(text) if level(words)}
     if not found and vocabulary.SCHOOL_MARKS.within(column.stem):
-        found = {1: "ausgezeichnet", 6: "ungenügend"}
+        found = {1: "= best", 6: "= worst"}
     for answer in list(column.answers)[:20]:
         if labelled := _LABELLED.fullmatch(answer[:300]):
-            found[float(labelled[1] or labelled[4])] = labelled[2] or labelled[3]
+            found[float(labelled[1] or labelled[4])] = f"= {labelled[2] or labelled[3]}"
     return found
+
+
+def explained(column: Column) -> dict[float, str]:
+    """The anchors that are surely explanations, and not as in "your 3 favourites"."""
+    return {n: text for n, text in anchors(column).items() if re.match(_MEANS, text, re.I)}
 
 
 def high_is_more(column: Column) -> bool | None:
     """Which way the numbers run, where the form says."""
     known = sorted((n, at) for n, text in anchors(column).items() if (at := level(text)) is not None)
-    if len(known) > 1 and known[0][1] != known[-1][1]:
-        return known[0][1] < known[-1][1]
-    if len(known) == 1:
-        number, at = known[0]
-        # "Basic" may well be 2 on a rising scale, but not 5.
-        if abs(at - 0.5) > 0.3 or (abs(at - 0.5) >= 0.25 and number >= 5):
+    (first, low), (_, high) = (known[0], known[-1]) if known else ((0, 0), (0, 0))
+    # Two neighbouring levels, misjudged, must not turn a scale round.
+    if (low < high or low - high >= 0.3) and (first <= 1 or first in explained(column)):
+        return low < high
+    for number, at in known:
+        # "Basic" may well be 3 on a rising scale, but not 5.
+        if abs(at - 0.5) > 0.19 and (number <= 1 or (number >= 4 and number in explained(column))):
             return (number > 1) == (at > 0.5)
+    sides = [side.split() for side in re.split(rf"\s{vocabulary.TOWARDS_END.pattern}\s", column.stem[:600])]
+    for left, right in pairwise(sides):  # "from best to worst"
+        top, bottom = level(" ".join(left[-3:])), level(" ".join(right[:3]))
+        if top and bottom is not None and bottom < 0.3 < 0.7 < top:
+            return False
     return None
 
 
@@ -92,7 +114,8 @@ def _stated_ends(column: Column) -> tuple[int, int] | None:
         return (0, int(found[1])) if int(found[1]) > 7 or "0" in column.answers else (1, int(found[1]))
     said = anchors(column)
     if len(said) > 1 and min(said) <= 1 and 3 <= max(said) <= 10:
-        top_is_an_end = abs((0.5 if (at := level(said[max(said)])) is None else at) - 0.5) >= 0.25
+        low, high = (level(said[end(said)]) for end in (min, max))
+        top_is_an_end = high is not None and abs(high - 0.5) >= 0.25 and abs(high - (low or 0)) >= 0.5
         if top_is_an_end or str(int(max(said))) in column.stem:
             return int(min(said)), int(max(said))
     return None
@@ -103,12 +126,14 @@ def read_scales(columns: Sequence[Column]) -> dict[int, Scale]:
     scales = {}
     runs: list[list[tuple[Column, dict[str, float]]]] = []
     others = [column for column in columns if not vocabulary.GPA.within(column.header)]
+    # A grid's rows offer the same options, though no one row need show them all.
+    wholes = {row: whole for grid in grids(columns) if (whole := pooled(grid)) for row in grid}
     before = {right: left for left, right in pairwise(others)}
     for column in columns:
         numbers = numbers_in(column)
         ends = _stated_ends(column) if numbers else None
         if not numbers:
-            if scale := _ranges(column) or _worded(column):
+            if scale := _ranges(column) or _worded(wholes[column]):
                 scales[column.index] = scale
         elif vocabulary.GPA.within(column.header):
             scales[column.index] = _quantity(numbers, column, typos=True)
@@ -116,11 +141,7 @@ def read_scales(columns: Sequence[Column]) -> dict[int, Scale]:
             scales[column.index] = _numbered(column, numbers, *ends)
         elif vocabulary.HOW_MANY.within(column.header) or not _fits(column, numbers, 0, 10):
             scales[column.index] = _quantity(numbers, column, typos=False)
-        elif (
-            runs
-            and _grid(last := runs[-1][-1][0]) == _grid(column)
-            and (column.row or last is before.get(column))
-        ):
+        elif runs and runs[-1][-1][0] is before.get(column) and _grid(before[column]) == _grid(column):
             runs[-1].append((column, numbers))
         else:
             runs.append([(column, numbers)])
@@ -146,7 +167,7 @@ def _numbered(column: Column, numbers: Mapping[str, float], low: int, high: int)
     positions = {a: abs((n - bottom) / (top - bottom)) for a, n in numbers.items() if low <= n <= high}
     levels = [str(n) for n in range(low, high + 1)]
     reading = f"scale {low} to {high}" + (f", where {low} is the most" if reverse else "")
-    return Scale(positions, tuple(reversed(levels) if reverse else levels), reading)
+    return Scale(positions, tuple(reversed(levels) if reverse else levels), reading, is_reversed=reverse)
 
 
 def _quantity(numbers: Mapping[str, float], column: Column, *, typos: bool) -> Scale:
@@ -166,7 +187,7 @@ def _range_key(answer: str) -> float | None:
         return None
     if len(numbers) == 2:
         return sum(numbers) / 2 if numbers[0] < numbers[1] else None
-    if answer[0] in "<≤" or vocabulary.BELOW.within(answer) or "未満" in answer or "以下" in answer:
+    if answer[0] in "<≤" or vocabulary.BELOW.within(answer):
         return numbers[0] - 0.001
     if answer[0] in ">≥" or "+" in answer or vocabulary.ABOVE.within(answer):
         return numbers[0] + 0.001
@@ -194,7 +215,7 @@ def _ranked(keys: Mapping[str, float]) -> Scale:
 
 
 def _worded(column: Column) -> Scale | None:
-    if not 0 < len(column.answers) <= 25:
+    if not 0 < len(column.answers) <= min(25, max(8, column.answered / 2)):
         return None
     # In "Beginner: I have never led a project", the name of the level outweighs its description.
     names = {answer: re.split(r"\s[-–—(]|[:,]", answer)[0] for answer in column.answers}
@@ -202,22 +223,25 @@ def _worded(column: Column) -> Scale | None:
     readings = {a: (a, name) if name in shared else (name, a) for a, name in names.items()}
     levels = {a: level(rest) if level(best) is None else level(best) for a, (best, rest) in readings.items()}
     # In a sentence, "regularly" or "well" is a level only if the question asks for one.
-    most_words = (
-        25 if vocabulary.SKILL.within(column.question) or vocabulary.LEVEL.within(column.question) else 5
-    )
+    most_words = 25 if _ASKS_LEVEL.within(column.stem) else 5
     positions = {a: at for a, at in levels.items() if at is not None and len(names[a].split()) <= most_words}
     if set(positions.values()) == {1.0}:  # a tick, against a dash
         positions |= {answer: 0.0 for answer in column.answers if answer in "-–—"}
     repeated = [answer for answer, n in column.answers.items() if n > 1]
-    if not positions.keys() >= set(repeated) or (len(positions) < min(3, len(levels))):
+    unknown, known = [answer for answer in repeated if answer not in positions], sorted(positions.values())
+    # Between a low level and a high one, an unknown one is likely to be middling.
+    if most_words > 5 and 2 * len(unknown) <= len(known) and known and known[0] <= 0.25 and known[-1] >= 0.7:
+        positions |= dict.fromkeys(unknown, 0.5)
+    places = list({spelling(answer): at for answer, at in positions.items()}.values())
+    if not positions.keys() >= set(repeated) or len(positions) < min(3, len(levels)):
         return None
-    if column.share(positions.__contains__) < MOST:
+    if column.share(positions.__contains__) < MOST or len(set(places)) < min(3, len(places) - 1):
         return None
-    if len({spelling(answer) for answer in positions}) > len(set(positions.values())) + 1:
-        return None
+    merged = tuple(a for a, at in positions.items() if places.count(at) > 1 or a in unknown)
     # Beginner to advanced is a whole scale too, about the same middle.
     reach = max(0.25, *(abs(at - 0.5) for at in positions.values()))
-    return _in_words({answer: 0.5 + (at - 0.5) / (2 * reach) for answer, at in positions.items()})
+    scale = _in_words({answer: 0.5 + (at - 0.5) / (2 * reach) for answer, at in positions.items()})
+    return replace(scale, merged=() if all(map(vocabulary.is_yes_or_no, merged)) else merged)
 
 
 def _in_words(positions: Mapping[str, float], *, is_quantity: bool = False) -> Scale:

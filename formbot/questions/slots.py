@@ -1,16 +1,18 @@
 """Which questions ask when students can meet, and the slots that each answer ticks."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 from formbot.model.classroom import Use
-from formbot.questions.scales import number_in
 from formbot.questions.times import Slot, Time, Week, When
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Guess
-from formbot.text.direction import TIMES, is_denial
+from formbot.text.direction import TIMES, asking
+from formbot.text.grammar import Unclear
 from formbot.text.options import pieces
+from formbot.text.timestamps import parse_timestamp
 
 WEEKEND = (5, 6)
 _TICKS, _CROSSES = ("1", "✓", "✔", "✅", "○", "〇", "◯", "△"), ("0", "-", "–", "✗", "❌", "×")
@@ -95,47 +97,39 @@ def _within(slot: Slot, frame: When) -> list[Slot]:
     return When(frame.days if day is None else (day,), (time,) if time else frame.times).slots()
 
 
-def detect_availability(grid: Sequence[Column], week: Week, *, before: Guess | None) -> Guess | None:
-    """The use of a grid's rows, or of a single column. `before` is that of the question before it."""
-    first = grid[0]
-    if vocabulary.OTHER_EVENT.within(first.question) and not vocabulary.TEAM.within(first.question):
-        return None
-    if not first.row and _frame(first, week) == When(WEEKEND) and first.share(vocabulary.is_yes_or_no) > 0.8:
-        return Guess(Use.SIMILAR)  # it says nothing of the other five days
-    if not _frame(first, week) and all(column.share(lambda a: week.slots(a, True)) < 0.5 for column in grid):
-        return None
-    ticks = [read_ticks(column, week, busy=False) for column in grid]
-    framed = all(each.offered for each in ticks)
-    numbers = {number_in(answer) for column in grid for answer in column.answers}
-    if first.row and framed and None not in numbers and not numbers <= {0, 1}:
-        return Guess(Use.IGNORE, "gives times a number, which does not say who is free")
+def holds_times(grid: Sequence[Column], week: Week) -> bool:
+    """Whether the answers are days and times, or say yes or no to those in the headers."""
+    is_listed = any(
+        column.share(lambda a: week.slots(a, True) and not parse_timestamp(a)) >= 0.5 for column in grid
+    )
+    ticks = (
+        [read_ticks(c.sample, week, busy=False) for c in grid] if is_listed or _frame(grid[0], week) else []
+    )
     slots = {slot for each in ticks for slot in each.mentioned} - {(None, None)}
     understood = sum(each.column.answers[answer] for each in ticks for answer in each.slots)
-    if not slots or understood < 0.7 * sum(column.answered for column in grid):
-        return None
-    is_one_pick = not any(len(pieces(answer)) > 1 for column in grid for answer in column.answers)
-    if is_one_pick and any(time and not time.has_hours for _, time in slots):
-        return None
-    if vocabulary.HOW_MANY.within(first.question) and (all(day is None for day, _ in slots) or first.row):
-        return None
-    if vocabulary.HABITUAL.within(first.question) and not vocabulary.MEETING.within(first.question):
-        return Guess(Use.SIMILAR)
-    answers = [answer for column in grid for answer in list(column.answers)[:10]]
-    lists_times = any(week.slots(answer, True) for answer in answers)
-    speaks_for_itself = not lists_times and any(TIMES.of(a) is not None for a in answers)
-    is_silent = TIMES.is_silent(first.stem)
-    way = False if is_silent and is_denial(first.stem) else TIMES.of(first.stem)
-    follows_up = not first.row and len(first.stem.split()) < 6 and all(day is None for day, _ in slots)
-    if is_silent and way is None and follows_up and before and before.use is Use.FREE:
-        way = True  # "And at what times?"
-    if (
-        way is None
-        and vocabulary.HABIT.within(first.question)
-        and vocabulary.FIRST_PERSON.within(first.question)
-    ):
-        return None
-    if way is None and not speaks_for_itself:
-        doubt = f'choose "{Use.FREE}" or "{Use.BUSY}" under Use as'
-        reading = "days or times, but it does not say whether they are free or busy"
-        return Guess(Use.IGNORE, reading, doubt) if answers else None
-    return Guess(Use.BUSY if way is False else Use.FREE)
+    if not slots or understood < 0.7 * sum(each.column.answered for each in ticks):
+        return False
+    is_one_pick = not any(len(pieces(answer)) > 1 for each in ticks for answer in each.slots)
+    return not (is_one_pick and any(time and not time.has_hours for _, time in slots))
+
+
+def free_or_busy(column: Column, siblings: Sequence[Column], week: Week, before: str) -> Guess:
+    """`before` is the wording of the question before it."""
+    answers = {answer for each in siblings for answer in list(each.answers)[:10]}
+    slots = [slot for answer in answers for slot in week.slots(answer, True) or ()]
+    is_in_row = TIMES.of(week.without_times(column.row)) is not None
+    wording = week.without_times(column.header if is_in_row else column.stem)
+    sense = TIMES.read(wording)
+    if not (slots or siblings[1:] or column.row) and len(days := week.when(column.header).days) != 1:
+        # "Are you free at weekends?" says nothing of any other time.
+        return Guess(Use.SIMILAR) if sense.sure and days else Guess(Use.IGNORE, "a fact about one time")
+    if sense.doubt is Unclear.SILENT and {day for day, _ in slots} == {None} and TIMES.read(before).sure:
+        sense = TIMES.read(before)  # "And at what times?"
+    if sense.sure is not None:
+        return Guess(Use.FREE if sense.sure else Use.BUSY, evidence=("its wording says which way",))
+    ticks = [answer for answer in answers if _says_yes(answer)]
+    if not (slots or ticks) and any(_says_free(answer) is not None for answer in answers):
+        return Guess(Use.FREE, evidence=("each answer says whether it is free",))
+    if not slots and {*map(str.lower, ticks)} - {"x"} and not re.search(r"[^\W\d]{3}", wording):
+        return Guess(Use.FREE, evidence=("a yes under a day or time alone",))
+    return asking("days or times", sense, Use.FREE, Use.BUSY)

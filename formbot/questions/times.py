@@ -17,24 +17,13 @@ DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 LANGUAGES = "de fr es pt it nl sv da nb fi pl cs ro hu tr el ru uk ar he id vi th ja ko zh zh_Hant ca"
 _LETTER_DAYS = {"m": 0, "t": 1, "tu": 1, "w": 2, "th": 3, "r": 3, "f": 4, "sa": 5, "su": 6}
 _LETTER = re.compile("T[HhUu]|S[au]|[MTWRF]")
-_LETTERS_THEN_TIME = re.compile(rf"\b(?:(?:{_LETTER.pattern})/?){{1,7}}(?= \d)")  # "MW 3-5", "T/Th 9am"
-# Each with the hours that it is taken to mean. A phrase comes before the words that it holds.
-_PERIODS = (
-    (vocabulary.EARLY_MORNING, 6, 8),
-    (vocabulary.LATE_MORNING, 10, 12),
-    (vocabulary.EARLY_AFTERNOON, 12, 15),
-    (vocabulary.LATE_AFTERNOON, 15, 17),
-    (vocabulary.LATE_NIGHT, 21, 24),
-    (vocabulary.AFTERNOON, 13, 17),
-    (vocabulary.MORNING, 8, 12),
-    (vocabulary.MIDDAY, 12, 13),
-    (vocabulary.EVENING, 17, 21),
-    (vocabulary.NIGHT, 21, 24),
-    (vocabulary.DAYTIME, 8, 17),
-)
+_LETTERS_THEN_TIME = re.compile(
+    rf"\b(?:(?:{_LETTER.pattern})/?){{1,7}}(?= (?:\d|[AP]M|morn|aft|eve))"
+)  # "MW 3-5", "T/Th 9am"
+_PERIODS = {cue: [*map(int, hours.split("-")[:2])] for hours, cue in vocabulary.table("periods").items()}
 _CLOCK = r"(\d\d?)(?:[:.h](\d\d)(?::00)?)?\s*(?:([ap])\.? ?m\b\.?|(uhr\b|h\b|u\b|hs\b|時|时|点|시))?"
-_TO = rf"\s*(?:[-–—~〜]|{'|'.join(vocabulary.UNTIL.phrases)})\s*"
-_THROUGH = re.compile(rf"{_TO}|\s*(?:{'|'.join(vocabulary.THROUGH.phrases)})\s*")
+_TO = rf"\s*(?:[-–—~〜]|{vocabulary.UNTIL.pattern})\s*"
+_THROUGH = re.compile(rf"{_TO}|\s*{vocabulary.THROUGH.pattern}\s*")
 _SPAN = re.compile(rf"(?<![\d:.]){_CLOCK}(?:{_TO}{_CLOCK})?(?!\d)")
 _FOUR_DIGITS = re.compile(rf"\b([012]\d)([0-5][05]){_TO}([012]\d)([0-5][05])\b")  # "0900-1100"
 _LOST_DASH = re.compile(r"^(\d\d?(?:[ap]m)?)[ _](\d\d?[ap]m)$")  # "8_10am", from a tidied header
@@ -98,10 +87,15 @@ def _day_words(language: str) -> tuple[dict[str, tuple[int, ...]], dict[str, tup
     return full, short
 
 
+def _joins(name: str) -> bool:
+    """Whether another word may follow the day with no space, as in "Montagabend"."""
+    return len(name) > 1 and bool(UNSPACED.search(name) or re.search("...[dt]ag$", name))
+
+
 def _pattern(names: Iterable[str]) -> re.Pattern[str]:
     def bounded(name: str) -> str:
         body = name.replace(" ", r"[\s-]")
-        return body if UNSPACED.search(name) and len(name) > 1 else rf"(?<![^\W\d]){body}(?![^\W\d])"
+        return body if _joins(name) else rf"(?<![^\W\d]){body}(?![^\W\d])"
 
     return re.compile("|".join(map(bounded, sorted(names, key=len, reverse=True))))
 
@@ -116,7 +110,8 @@ class Week:
 
         def seen(names: dict[str, tuple[int, ...]]) -> int:
             def is_seen(name: str) -> bool:
-                return name in tokens or (len(name) > 1 and not name.isascii() and f" {name}" in text)
+                may_join = _joins(name) or (len(name) > 1 and not name.isascii())
+                return name in tokens or (may_join and f" {name}" in text)
 
             return len(
                 {days for name, days in names.items() if is_seen(name) or (" " in name and name in text)}
@@ -164,7 +159,7 @@ class Week:
             text
         )
         times = list(_clock_times(rest, bare_hours or bool(days), self._first_hour))
-        period = next((hours for cue, *hours in _PERIODS if cue.within(rest)), None)
+        period = next((hours for cue, hours in _PERIODS.items() if cue.within(rest)), None)
         if period and (not times or times[0].start == times[0].end):
             start, stop = period[0] * 60, period[1] * 60
             name = fold(
@@ -175,6 +170,10 @@ class Week:
         elif period and len(times) == 1 and not days and (named_period := re.match(r"([^\d(]+)\(", text)):
             times = [Time(times[0].start, times[0].end, named_period[1].strip())]
         return When(tuple(dict.fromkeys(days)), tuple(times))
+
+    def without_times(self, text: str) -> str:
+        """A wording short of the days and the parts of a day that it names."""
+        return re.sub(r"[A-Za-zÀ-ӿ]{3,}(?:-feira|-midi)?", lambda w: "" if self.when(w[0]) else w[0], text)
 
     def slots(self, cell: str, bare_hours: bool = False, *, named: bool = False) -> list[Slot] | None:
         """The slots that an answer lists: (None, None) for "any time". None if it is no such list.

@@ -1,5 +1,6 @@
 """Answers as numbers: skills, habits, GPA and meeting mode."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -9,6 +10,7 @@ from formbot.model.classroom import Mode, Question, Trait
 from formbot.questions.scales import Scale
 from formbot.text import vocabulary
 from formbot.text.columns import Column, Respondents
+from formbot.text.direction import TIMES
 from formbot.text.options import option_counts, split_options
 
 MOST_OPTIONS = 60  # the commonest; beyond them it is free text
@@ -51,6 +53,7 @@ def option_trait(question: Question, column: Column, who: Respondents) -> Trait:
 
 def mode_in(answer: str) -> Mode | None:
     """The way of meeting that an answer names alone."""
+    answer = re.sub(r"^No[,:] ", "", answer)
     remote = vocabulary.REMOTE.within(answer)
     in_person = vocabulary.IN_PERSON.within(
         vocabulary.REMOTE.removed_from(answer)
@@ -58,6 +61,19 @@ def mode_in(answer: str) -> Mode | None:
     if in_person == remote:
         return Mode.EITHER if in_person else None
     return Mode.IN_PERSON_ONLY if in_person != vocabulary.NOT.within(answer) else Mode.REMOTE_ONLY
+
+
+def holds_modes(column: Column) -> bool:
+    """Not a choice among ways to keep in touch or places to meet, of which "In person" is one."""
+    if column.share(vocabulary.is_yes_or_no) > 0.8:
+        return bool(mode_in(column.question))
+    named = {mode_in(answer) for answer in column.sample.answers} - {None}
+    others = [answer for answer in column.sample.answers if mode_in(answer) is None]
+    if len(named) < 2:  # in a small class, the rest may all say "either"
+        is_asked = named or (others and vocabulary.MEETING.within(column.question))
+        return bool(is_asked) and all(map(vocabulary.EITHER.within, others))
+    repeated = [answer for answer in others if column.answers[answer] > 1]
+    return len(others) <= 8 and len(repeated) <= 2 and not any(map(vocabulary.CHANNELS.within, repeated))
 
 
 def read_modes(column: Column, who: Respondents) -> Indices:
@@ -71,7 +87,9 @@ def read_modes(column: Column, who: Respondents) -> Indices:
     }
     if offered := mode_in(column.question):  # "Can you meet in person?"
         other = Mode.REMOTE_ONLY if offered is Mode.IN_PERSON_ONLY else Mode.IN_PERSON_ONLY
-        only = vocabulary.ONLY.within(column.question)
+        # "Will you be remote?" states a limit, where "Can you meet remotely?" offers one more way.
+        is_fact = offered is Mode.REMOTE_ONLY and not TIMES.of(column.question)
+        only = is_fact or vocabulary.ONLY.within(column.question)
         limits |= {
             a: offered if only else other
             for a in column.answers

@@ -16,7 +16,7 @@ from formbot.people.names import is_placeholder
 from formbot.questions.levels import level
 from formbot.questions.ordinals import place_in, rank_asked
 from formbot.questions.scales import Scale, number_in
-from formbot.text.columns import Column, Respondents, shared_ends, shorten
+from formbot.text.columns import Column, Respondents, pooled, shorten, wording_and_rows
 from formbot.text.options import pieces, spelling, split_options
 from formbot.text.table import parse_number
 
@@ -141,12 +141,7 @@ def _name_projects(columns: Sequence[Column], is_rank: bool, ordered: Mapping[in
     bare_rows = all(column.row and number_in(column.row) is not None for column in columns)
     if is_rank and all(map(rank_asked, columns)) and not bare_rows:
         return True
-    read = [
-        column.share(lambda answer: _value(answer, is_rank) is not None)
-        for column in columns
-        if column.answers
-    ]
-    return 2 * sum(read) < len(read)
+    return pooled([c.sample for c in columns]).share(lambda answer: _value(answer, is_rank) is None) > 0.5
 
 
 def _value(answer: str, is_rank: bool) -> float | None:
@@ -198,7 +193,7 @@ def _by_project(
         values |= dict.fromkeys(_slips(values, columns))
     given: Given = {}
     findings = []
-    for column, name in zip(columns, _project_names(columns), strict=True):
+    for column, name in zip(columns, wording_and_rows(columns)[1], strict=True):
         read = values
         if scale := ordered.get(column.index):
             read = {a: round(1 + at * (len(scale.levels) - 1)) for a, at in scale.positions.items()}
@@ -222,16 +217,3 @@ def _slips(values: Mapping[str, float | None], columns: Sequence[Column]) -> Ite
     top = max(10, len(columns))
     rare = sum(n for value, n in counts.items() if abs(value) > top) <= max(1, 0.02 * counts.total())
     return [answer for answer, value in values.items() if rare and value and abs(value) > top]
-
-
-def _project_names(columns: Sequence[Column]) -> list[str]:
-    """A grid's rows, or else the headers without the question that they all repeat."""
-    if all(column.row for column in columns):
-        return [column.row for column in columns]
-    headers = [column.title.rstrip("?:. ") for column in columns]
-    start, end = shared_ends(headers)
-    if start + end < 3:
-        return headers
-    split = [header.split() for header in headers]
-    start -= start > 0 and split[0][start - 1].lower() == "project" and len(split[0][start]) < 3
-    return [" ".join(parts[start : len(parts) - end]).strip("\"'“”:?") for parts in split]

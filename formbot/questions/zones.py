@@ -5,10 +5,14 @@ from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+from formbot.model.classroom import Use
 from formbot.model.words import fold
 from formbot.text import vocabulary
+from formbot.text.columns import Column, Guess
 
 UNDATED = datetime(2025, 1, 15)  # for summer time, when no response has a date
+_ZONE_NAME = re.compile(r"\b(?:UTC|GMT|Pacific|Central|Eastern|[A-Z]{1,2}[SD]T)\b|^[A-Z]\w+/[A-Z]\w+$")
+_HOUR = re.compile(r"\d ?[ap]m", re.I)
 _OFFSET = re.compile(r"(?:utc|gmt|^)\s*\(?\s*([-+−–])\s*(\d\d?)(?::?([0-5]\d)|[.,](5|75))?(?!\d)", re.I)
 
 
@@ -33,3 +37,26 @@ def utc_offset(text: str, on: datetime = UNDATED) -> int | None:
         if phrase in _zones() and (offset := ZoneInfo(_zones()[phrase]).utcoffset(on)) is not None:
             return int(offset.total_seconds()) // 60
     return None
+
+
+def holds_zones(column: Column) -> bool:
+    is_zone = vocabulary.TIME_ZONE.within(column.header) or column.share(_ZONE_NAME.search) > 0.6
+    return is_zone and column.share(lambda a: utc_offset(a) is not None and not _HOUR.search(a)) > 0.6
+
+
+def zone_use(times: set[str]) -> Guess:
+    """Zones move times unless their wordings name one zone. With none, like goes with like."""
+    if not times:
+        return Guess(Use.TIME_ZONE, "time zones")
+    if any(utc_offset(" ".join(re.findall(r"(?<!^)\b[A-Z]\w+", stem))) is not None for stem in times):
+        return Guess(Use.IGNORE, "time zones; not needed, as the form asks for times in one zone")
+    clauses = [clause for stem in times for clause in re.split(r"[(,.?]", stem)]
+    local = [vocabulary.NOT.within(clause) for clause in clauses if vocabulary.LOCAL_TIME.within(clause)]
+    if any(local):
+        return Guess(Use.IGNORE, "time zones; not needed, as the form says that its times are not local")
+    if local:
+        return Guess(Use.TIME_ZONE, "each student's times are moved to the commonest zone")
+    reading = "time zones, and the form does not say in which zone its times are"
+    return Guess(
+        Use.TIME_ZONE, reading, f'choose "{Use.IGNORE}" under Use as if students gave times in one zone'
+    )

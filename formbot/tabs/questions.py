@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from formbot.model.classroom import Use
-from formbot.model.errors import FormbotError, mistake
-from formbot.model.words import fold
+from formbot.model.classroom import ChosenUse, Question, Use
+from formbot.model.errors import FormbotError, UsageError, mistake
+from formbot.model.words import fold, listed
 from formbot.questions.form import Override
 from formbot.tabs.kind import TabKind, digest
-from formbot.tabs.layout import HINT, WRAPPED
+from formbot.tabs.layout import HINT, WARN, WRAPPED, filled
 from formbot.tabs.results import Results
 from formbot.tabs.settings import TYPED
 from formbot.tabs.shared_table import Heading, Row, SharedTable
@@ -46,13 +47,57 @@ def questions_grid(tab: Tab | None) -> Grid:
 
 def choices_digest(tab: Tab | None) -> str:
     """Of the questions on which the instructor has overruled formbot, and how."""
+    return digest(_choices(tab, ()))
+
+
+def digests_once_saved(tab: Tab | None, questions: Sequence[Question]) -> tuple[str, str]:
+    """Of the choices that have a bearing on the teams, and of all. To ignore an unused question has none."""
+    chosen = _choices(tab, questions)
+    idle = [[question.title, Use.IGNORE, "", ""] for question in questions if question.detected is Use.IGNORE]
+    return digest([row for row in chosen if row not in idle]), digest(chosen)
+
+
+def _choices(tab: Tab | None, questions: Sequence[Question]) -> list[list[str]]:
+    """The rows that hold a choice, once those of these questions are saved."""
     grid = questions_grid(tab)
-    rows = []
-    for line in grid.lines():
-        # Left out when blank, so that the digests stored before there was such a column still match.
-        answers = filter(None, [grid.text(line, ANSWERS)])
-        rows.append([*(grid.text(line, column) for column in ("Question", *CHOSEN)), *answers])
-    return digest(sorted(row for row in rows if any(row[1:])))
+    unsaved = {question.title: _unsaved_cells(question) for question in questions}
+    rows = [{column: grid.text(line, column) for column in WIDTHS} for line in grid.lines()]
+    rows += [
+        dict.fromkeys(WIDTHS, "") | {"Question": title} for title in unsaved.keys() - question_titles(tab)
+    ]
+    rows = [row | unsaved.get(row["Question"], {}) for row in rows]
+    # Answers are left out when blank, so that the digests stored before there was such a column still match.
+    texts = [[row["Question"], *(row[c] for c in CHOSEN), *filter(None, [row[ANSWERS]])] for row in rows]
+    return sorted(row for row in texts if any(row[1:]))
+
+
+def _unsaved_cells(question: Question) -> dict[str, str]:
+    if (choice := question.unsaved) is None:
+        return {}
+    return {"Use as": choice.use.value} | (
+        {"Options in order": "\n".join(choice.options)} if choice.options else {}
+    )
+
+
+def read_choices(uses: Mapping[str, str]) -> tuple[ChosenUse, ...]:
+    """From words of a question's title, each with a use as it would be typed under Use as."""
+    for use in (use for use in uses.values() if fold(use) not in _USES):
+        raise UsageError(f'"{shorten(use)}" is not a use.', f"Choose one of: {', '.join(Use)}.")
+    return tuple(ChosenUse(words.strip(), _USES[fold(use)]) for words, use in uses.items())
+
+
+def is_saved(choice: ChosenUse, tab: Tab | None) -> bool:
+    grid = questions_grid(tab)
+    uses = {grid.text(n, "Question"): _USES.get(fold(grid.text(n, "Use as"))) for n in grid.lines()}
+    return not choice.options and {uses[title] for title in choice.among(list(uses))} == {choice.use}
+
+
+def read_otherwise(tab: Tab | None, questions: Sequence[Question]) -> list[Question]:
+    """Those that nobody has overruled, and that were detected as something else when the tab was written."""
+    grid = questions_grid(tab)
+    lines = [line for line in grid.lines() if not grid.text(line, "Use as")]
+    was = {grid.text(line, "Question"): grid.text(line, "Detected as") for line in lines}
+    return [q for q in questions if not q.unsaved and was.get(q.title, "") not in ("", q.detected)]
 
 
 def question_titles(tab: Tab | None) -> set[str]:
@@ -98,10 +143,8 @@ def _listed(text: str) -> tuple[str, ...]:
 
 
 def questions_page(results: Results) -> Page:
-    grid, questions = (
-        questions_grid(results.seen.marked("Questions")),
-        results.evaluation.problem.classroom.questions,
-    )
+    grid, room = questions_grid(results.seen.marked("Questions")), results.evaluation.problem.classroom
+    questions, opened = room.questions, {title for each in room.open_questions for title in each.titles}
     lines: dict[str, list[int]] = defaultdict(list)
     for each in reversed(grid.lines()):
         lines[grid.text(each, "Question")].append(each)
@@ -109,12 +152,15 @@ def questions_page(results: Results) -> Page:
     for question in questions:
         line = lines[question.title].pop() if lines[question.title] else None
         style = HINT if question.use is Use.IGNORE else WRAPPED
+        style = filled(WRAPPED, WARN) if question.title in opened else style
+        why = f"Going by {listed(question.evidence, 4)}" if question.evidence else ""
         cells = {
             "Question": Cell(question.title, style),
             "Detected as": Cell(question.detected.value, style),
-            "Read as": Cell(question.reading, HINT),
+            "Read as": Cell(". ".join(filter(None, (question.reading, why))), HINT),
         }
         cells |= {c: Cell(None if line is None else grid.text(line, c) or None, TYPED) for c in typed}
+        cells |= {column: Cell(text, TYPED) for column, text in _unsaved_cells(question).items()}
         cells["Use as"] = cells["Use as"]._replace(choices=tuple(use.value for use in Use))
         rows.append(Row(cells, line))
     # A question that has gone from the form. With a choice in it, its row is the instructor's.

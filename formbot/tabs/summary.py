@@ -33,11 +33,14 @@ def summary_page(results: Results) -> Page:
         if c.column and np.isfinite(figures).any()
     }
     report = Report("Summary", [130, 360, 170, *[80] * (1 + len(columns))])
-    for notice in results.notices:
+    room = evaluation.problem.classroom
+    for notice in (*map(str, room.open_questions), *results.notices):
         report.say(notice, filled(LEAD, WARN))
     report.say(results.title, TITLE)
     for line in results.headlines:
         report.say(line, LEAD)
+    for line in room.directions:
+        report.say(line)
     if results.version.moves or results.version.retimed:
         _changes(report, results)
     _teams(report, evaluation, columns)

@@ -14,6 +14,7 @@ from formbot.term.departures import CONFIRM
 from formbot.term.methods import has_projects_of
 from formbot.term.reading import Inputs
 from formbot.term.request import Request
+from formbot.text.columns import shorten
 from formbot.workbook.base import UNKNOWN_PEOPLE
 
 RERUN = 'Run `formbot rerun`, or choose the Action "form new teams" in Settings.'
@@ -53,8 +54,12 @@ def notices(context: RunContext, inputs: Inputs, decision: Decision) -> Iterator
 def awaiting_rerun(context: RunContext, inputs: Inputs, version: Version) -> Iterator[str]:
     changed = context.changed_since(version.settings, capstone=inputs.catalogue is not None)
     waiting = [setting.title for setting in SHAPING if setting.name in changed]
-    if version.questions not in ("", context.question_choices):
+    if version.questions not in ("", *context.question_choices(inputs.classroom)):
         waiting.append("the Questions tab")
+    reread = context.read_otherwise(inputs.classroom)
+    if reread and inputs.state.final and context.command not in ("rerun", "new round"):
+        titles = listed([f'"{shorten(question.title)}"' for question in reread], 3)
+        yield f"formbot now reads {titles} differently, and has kept the teams as they are. {RERUN}"
     if inputs.catalogue and not has_projects_of(inputs.catalogue, version):
         waiting.append("the project choices")
     sections = {student.section for student in inputs.classroom.students} - {""}

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 from formbot import __version__
+from formbot.model.classroom import Classroom, Question
 from formbot.model.errors import Finding, FormbotError, UsageError
 from formbot.model.settings import Settings
 from formbot.model.state import State
@@ -13,7 +14,7 @@ from formbot.model.words import listed
 from formbot.tabs.history import HISTORY, VERSION_ROW, read_history
 from formbot.tabs.kind import content, digest
 from formbot.tabs.listing import OWNERS, TABS
-from formbot.tabs.questions import choices_digest, question_titles
+from formbot.tabs.questions import digests_once_saved, is_saved, question_titles, read_otherwise
 from formbot.tabs.responses import find_responses, looks_like_responses
 from formbot.tabs.settings import (
     SETTINGS,
@@ -122,9 +123,15 @@ class RunContext:
     def tabs(self) -> InputTabs:
         return input_tabs(self.snapshot, self.responses, self.request.imports, self.state.imports)
 
-    @cached_property
-    def question_choices(self) -> str:
-        return choices_digest(self.snapshot.marked("Questions"))
+    @property
+    def has_new_choices(self) -> bool:
+        return not all(is_saved(choice, self.snapshot.marked("Questions")) for choice in self.request.choices)
+
+    def question_choices(self, classroom: Classroom) -> tuple[str, str]:
+        return digests_once_saved(self.snapshot.marked("Questions"), classroom.questions)
+
+    def read_otherwise(self, classroom: Classroom) -> list[Question]:
+        return read_otherwise(self.snapshot.marked("Questions"), classroom.questions)
 
     def fingerprint(self) -> str:
         """Changes whenever a run would have something to write."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from formbot.model.classroom import Use
 from formbot.model.errors import Finding, Severity
 from formbot.model.problem import Problem
 from formbot.model.rules import Rule
@@ -47,6 +48,9 @@ def read_edits(context: RunContext, inputs: Inputs) -> Edits | None:
     """The teams as the instructor has left them, if there are any."""
     state, students = inputs.state, inputs.classroom.students
     written = state.current or rebuild(inputs.rows, context.shaping())
+    if written and any(question.use is Use.SECTION for question in context.read_otherwise(inputs.classroom)):
+        # These teams were formed within other sections, which nobody has left.
+        written = replace(written, teams=[replace(team, section="") for team in written.teams])
     return take_edits(inputs.rows, written, state, students, inputs.projects) if written else None
 
 
@@ -70,7 +74,7 @@ def afresh(context: RunContext, inputs: Inputs, edits: Edits | None) -> Decision
         [],
         {},
         settings=context.shaping(),
-        questions=context.question_choices,
+        questions=context.question_choices(inputs.classroom)[0],
         pinned=old.pinned if pins else [],
         renamed=old.renamed,
         rounds=len(rounds),

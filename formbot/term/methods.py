@@ -36,9 +36,11 @@ def method_for(catalogue: Catalogue | None, kept: Version | None = None) -> Meth
 
 
 def has_projects_of(catalogue: Catalogue, kept: Version) -> bool:
-    """Not if the teams date from a misread form, whose ranks were taken for projects called 1, 2 and 3."""
+    """Not if the teams date from another reading of the form, as when ranks were taken for projects."""
+    names = {project.name for project in catalogue.projects}
     numbers = catalogue.numbers([team.project for team in kept.teams if team.project.isdecimal()])
-    return kept.has_projects and 2 * numbers.count(UNPLACED) <= len(kept.teams)
+    is_any_known = any(team.project in names for team in kept.teams)
+    return is_any_known and 2 * numbers.count(UNPLACED) <= len(kept.teams)
 
 
 @dataclass(frozen=True)

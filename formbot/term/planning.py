@@ -31,7 +31,8 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
     """`vet` sees the class before any work is done, and may refuse it."""
     request, state = context.request, context.state
     may_rest = context.command == "run" or (request.command == "publish" and state.final)
-    is_same = may_rest and not request.let_them_leave and context.fingerprint() == state.fingerprint
+    is_told_more = request.let_them_leave or context.has_new_choices
+    is_same = may_rest and not is_told_more and context.fingerprint() == state.fingerprint
     if is_same and request.unattended:
         deadline = None if state.final else context.deadline_ahead
         return Plan(
@@ -43,7 +44,8 @@ def plan(context: RunContext, vet: Callable[[Inputs], None] = lambda inputs: Non
     try:
         inputs = _read(context, step, vet)
     except NoResponsesError:
-        if state.current or context.command != "run" or not (request.unattended or context.deadline_ahead):
+        may_wait = (request.unattended or context.deadline_ahead) and not request.choices
+        if state.current or context.command != "run" or not may_wait:
             raise
         pages = [] if is_same and not state.stopped else waiting_pages(context)
         notice = "There are no responses yet. Settings is ready, and teams will appear as answers arrive."

@@ -59,6 +59,7 @@ def read_inputs(context: RunContext, settings: Settings, reinstated: Sequence[st
             context.responses,
             settings,
             overrides=read_overrides(snapshot.marked("Questions")),
+            choices=context.request.choices,
             roster=tabs.only("Roster"),
             rules=by_label(typed_rules, state.people),
             once_enrolled=frozenset(state.enrolled),

@@ -48,7 +48,8 @@ def render(context: RunContext, results: Results) -> tuple[list[Page], Results]:
     imports = {template_key(page.role): content(written.marked(page.role)) for page in templates}
     state = replace(results.state, imports=results.state.imports | imports)
     checks = in_order(results.findings)
-    status = [*results.status, f"{results.title}."]
+    asked = results.evaluation.problem.classroom.open_questions[:3]
+    status = [*map(str, asked), *results.status, f"{results.title}."]
     status += [f"{counted(len(checks), 'line')} in Checks."] if checks else []
     return _sealed(context, [*pages, *context.tabs.pages], state, " ".join(status)), results
 

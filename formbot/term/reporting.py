@@ -24,6 +24,8 @@ def results_of(context: RunContext, inputs: Inputs, decision: Decision, step: St
         decision.version,
         decision.state,
     )
+    if problem.classroom.open_questions:  # a proof is worth no more than the reading
+        assignment = replace(assignment, proven=False, optimal=False)
     evaluation = evaluate(problem, assignment)
     placed, people = placements(evaluation, version), dict(state.people)
     for row in placed:
@@ -82,6 +84,8 @@ def outcome_of(context: RunContext, results: Results, step: Step, decision: Deci
         ),
         tuple(decision.retimed),
         tuple(in_order(results.findings)),
+        open_questions=evaluation.problem.classroom.open_questions,
+        directions=evaluation.problem.classroom.directions,
     )
 
 

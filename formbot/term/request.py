@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from formbot.criteria.criterion import Criterion
 from formbot.delivery.planning import Publication
+from formbot.model.classroom import ChosenUse, OpenQuestion
 from formbot.model.errors import Finding
 from formbot.workbook.base import Tab
 
@@ -22,6 +23,7 @@ class Request:
     options: Mapping[str, str] = field(default_factory=dict)  # as typed, by field of Settings
     imports: Mapping[str, Tab] = field(default_factory=dict)  # files, by the tab that they fill
     publication: Publication = field(default_factory=Publication)
+    choices: tuple[ChosenUse, ...] = ()  # of uses, to be saved in Questions
     criteria: tuple[type[Criterion], ...] = ()  # beside formbot's own
     let_them_leave: bool = False  # however many students that is
     dry_run: bool = False
@@ -50,3 +52,5 @@ class Outcome:
     tabs: tuple[str, ...] = ()  # written, or in a dry run to be written
     link: str = ""
     published: tuple[str, ...] = ()
+    open_questions: tuple[OpenQuestion, ...] = ()
+    directions: tuple[str, ...] = ()

@@ -18,6 +18,7 @@ from formbot.workbook.base import column_letters
 LABEL_LENGTH = 40
 
 _GRID_ROW = re.compile(r"(.*?) ?\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
+LABEL = re.compile(r"(?:^|(?<=[-–—:?.] ))([A-Z]?)(?:\d\d?|[A-Z])[:.)] ")  # "P1: ", "B) "
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _LEAD_IN = re.compile(
     r"^.*\b(?:you know|(?:experience|skills?|familiar\w*|comfort\w*|confiden\w*|proficien\w*|knowledge|good)"
@@ -79,11 +80,14 @@ class Column:
 
 @dataclass(frozen=True)
 class Guess:
-    """A column's use. `doubt` is what Checks asks the instructor to do, while the column stays unused."""
+    """A column's use. With `choices` it is an open question, and stays unused until one is chosen."""
 
     use: Use
-    reading: str = ""
-    doubt: str = ""
+    reading: str = ""  # how it is read, or why it is not
+    doubt: str = ""  # what Checks asks the instructor to do
+    choices: tuple[Use, ...] = ()
+    needs_order: bool = False  # of its options, before any of the choices can work
+    evidence: tuple[str, ...] = ()
 
 
 def read_columns(table: Table) -> list[Column]:
@@ -131,18 +135,35 @@ def grids(columns: Iterable[Column]) -> list[list[Column]]:
     return list(groups.values())
 
 
+def pooled(columns: Sequence[Column]) -> Column:
+    """The first column, with the answers of them all."""
+    cells = [cell for column in columns for cell in column.cells]
+    return replace(columns[0], cells=cells) if columns[1:] else columns[0]
+
+
 def shorten(text: str, length: int = 60) -> str:
     text = " ".join(text.split())
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def shared_ends(texts: Sequence[str]) -> tuple[int, int]:
-    """How many words all the texts start with, and how many they end with."""
-    split = [text.split() for text in texts]
+def wording_and_rows(columns: Sequence[Column]) -> tuple[str, list[str]]:
+    """What sibling columns all ask, and what each asks it about."""
+    if all(column.row for column in columns):
+        return columns[0].stem, [column.row for column in columns]
+    headers = [column.title.rstrip("?:. ") for column in columns]
+    # A question may be put once, before the first of a series: "Rate each - A: Kiosk", "B: Rover".
+    preface = ""
+    if (label := LABEL.search(headers[0])) and columns[1:] and all(map(LABEL.match, headers[1:])):
+        preface, headers[0] = headers[0][: label.start()], headers[0][label.start() :]
+    split = [header.split() for header in headers]
     room = max(0, min(map(len, split)) - 1)
-    start = next((n for n in range(room) if len({parts[n] for parts in split}) > 1), room)
-    room -= start
-    return start, next((n for n in range(room) if len({parts[-1 - n] for parts in split}) > 1), room)
+    start = next((n for n in range(room) if len({words[n] for words in split}) > 1), room)
+    end = next((n for n in range(room - start) if len({w[-1 - n] for w in split}) > 1), room - start)
+    wording = " ".join([preface, *split[0][:start], *split[0][len(split[0]) - end :]]).strip(" -–—:")
+    if start + end < 3:
+        return wording, headers
+    start -= start > 0 and split[0][start - 1].lower() == "project" and len(split[0][start]) < 3
+    return wording, [" ".join(words[start : len(words) - end]).strip("\"'“”:?") for words in split]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from formbot.model.words import plain
+from formbot.text import vocabulary
 
 _PIECE = re.compile(r"(?:[^,;\n，；、(]+|\((?:[^()]{0,200}\))?|(?<=\d),(?=\d\b(?![:-])))+")
 
@@ -78,3 +79,10 @@ def has_fixed_options(answers: Mapping[str, int]) -> bool:
     if total < 8:
         return all(len(option) < 90 for option in counts)
     return sum(n for n in counts.values() if n > 1) >= 0.6 * total
+
+
+def are_ticked(answers: Mapping[str, int]) -> bool:
+    """Whether answers hold several options each: the same ones in other company, and not a sentence."""
+    several = sum(n for a, n in answers.items() if pieces(a)[1:] and not vocabulary.FIRST_PERSON.within(a))
+    options = [piece for answer in answers for piece in pieces(answer)]
+    return several > 0.3 * sum(answers.values()) and len(options) > len(set(options)) + (len(answers) > 2)

@@ -94,10 +94,10 @@ def test_direction_comes_from_the_wording(question, use):
 
 def test_unclear_direction_is_asked_and_can_be_settled():
     columns = {"Your week": ["Monday", "Tuesday"]}
-    assert "free or busy" in said(ask(columns))
+    assert [each.choices for each in ask(columns).open_questions] == [(Use.FREE, Use.BUSY)]
     room = ask(columns, questions=chosen(["Your week", "availability (busy)"]))
     assert free_times(room, 0) == ["Tue", "Wed", "Thu", "Fri"]
-    assert "free or busy" not in said(room)
+    assert (room.open_questions, room.findings) == ((), ())
 
 
 def test_words_in_a_busy_grid_keep_their_own_meaning():
@@ -179,13 +179,23 @@ def test_local_times_move_to_the_commonest_zone():
     assert free_times(room, 2) == ["Mon 10–11 AM", "Mon 11 AM–12 PM"]
 
 
-def test_times_move_only_when_the_form_or_the_instructor_says_so():
+def test_times_stay_when_the_form_or_the_instructor_says_that_they_are_in_one_zone():
     assert free_times(zoned("When are you free (Eastern time)?"), 2) == ["Mon 5–7 PM"]
+    assert free_times(zoned("When are you free (not in your local time)?"), 2) == ["Mon 5–7 PM"]
+    kept = zoned("When are you free?", questions=chosen(["Your time zone", "ignore"]))
+    assert free_times(kept, 2) == ["Mon 5–7 PM"]
+
+
+def test_times_in_no_stated_zone_are_local_and_checks_says_so():
     room = zoned("When are you free?")
-    assert uses(room)[0] is Use.IGNORE
-    assert "own zones" in said(room)
-    moved = zoned("When are you free?", questions=chosen(["Your time zone", "time zone"]))
-    assert free_times(moved, 2)[0] == "Mon 10–11 AM"
+    assert free_times(room, 2)[0] == "Mon 10–11 AM"
+    assert "if students gave times in one zone" in said(room)
+
+
+def test_with_no_times_nearby_zones_go_together():
+    room = ask({"Where will you be?": ["US Pacific", "US Eastern", "Central Europe"]})
+    (trait,) = room.traits_for(Use.SIMILAR)
+    assert (uses(room), trait.values[:, 0].argsort().tolist()) == ([Use.TIME_ZONE], [0, 1, 2])
 
 
 def test_a_meeting_is_a_run_of_slots_long_enough():

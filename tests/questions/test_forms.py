@@ -129,7 +129,8 @@ def counts(room):
 def test_the_papers_survey(public):
     room = public("dtsc2302/responses.csv")
     assert (room.availability.asked.shape, room.availability.free.shape) == ((31, 11), (31, 28))
-    assert (counts(room)[Use.SKILL], counts(room)[Use.GPA], room.findings) == (8, 1, ())
+    assert (counts(room)[Use.SKILL], counts(room)[Use.GPA]) == (8, 1)
+    assert [finding.problem for finding in room.findings] == ["No student has a name."]
     assert {student.section for student in room.students} == {""}
 
 

@@ -63,7 +63,8 @@ def test_replacing_answers_by_typing_someones_details_leads_checks():
 
 def test_answering_again_while_signed_in_is_only_noted():
     room = read(
-        "Timestamp | Email Address | Python\n2026-01-01 | r@example.edu | 2\n2026-01-02 | r@example.edu | 5"
+        "Timestamp | Email Address | Name | Python\n"
+        "2026-01-01 | r@example.edu | Rita | 2\n2026-01-02 | r@example.edu | Rita | 5"
     )
     assert [finding.severity for finding in room.findings] == [Severity.NOTE]
 

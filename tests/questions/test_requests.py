@@ -119,7 +119,7 @@ def test_a_request_for_someone_excluded_lapses():
     ],
 )
 def test_direction_comes_from_the_wording(question, use):
-    assert use_of(question, *reversed(NAMES)) is use
+    assert use_of(question, *NAMES[1:], NAMES[0]) is use  # nobody names back
 
 
 def test_a_question_about_teammates_is_not_always_a_request():

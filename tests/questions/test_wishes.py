@@ -28,6 +28,7 @@ def per_rank(*headers):
         per_rank("Erstwunsch", "Zweitwunsch", "Drittwunsch"),
         dict(reversed(per_rank("Choice 1", "Choice 2", "Choice 3").items())),
         per_project("Rank the projects [{}]", RANKS),
+        per_project("Projects [{}]", RANKS),
         per_project("Projects [{}]", RANKS, lambda rank: ["1st", "2nd choice", "Third"][rank - 1]),
         per_project("Rate each project (1 = most interested, 3 = least) [{}]", RANKS),
         {
@@ -79,7 +80,7 @@ def test_bare_names_are_projects_when_the_projects_tab_lists_them():
 
 
 @pytest.mark.parametrize(
-    "columns", [per_project("Projects [{}]", RANKS), per_project("Rank the projects [{}]", RATINGS)]
+    "columns", [per_project("Score the projects [{}]", RANKS), per_project("Rank the projects [{}]", RATINGS)]
 )
 def test_rank_or_rating_is_asked_and_not_guessed(columns):
     room = ask(columns)

@@ -20,7 +20,7 @@ TIMES = ["Mon AM, Tue PM", "Wed AM", "Mon PM, Wed AM, Thu PM"]
         ("Do NOT put me with:", Use.AVOIDS),
         ("Please put me with", Use.WANTS),
         ("If you already have a group, list their names", Use.WANTS),
-        ("If you don't want a random team, who do you want to work with?", Use.IGNORE),
+        ("If you don't want a random team, who do you want to work with?", Use.WANTS),
     ],
 )
 def test_which_way_a_request_runs(question, use):

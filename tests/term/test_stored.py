@@ -105,3 +105,18 @@ def test_a_field_may_be_missing_but_an_unknown_one_is_never_dropped():
     line = course.line("Fields", "History")
     course.set("History", line, 1, course.values("History")[line][1] + " mascot")
     assert "Upgrade formbot" in course.refused("run")
+
+
+@pytest.mark.parametrize("name", ["format-1-misread", "format-1-misread-projects"])
+def test_teams_stay_as_they_are_when_a_question_is_now_read_differently(name):
+    course = opened(name)
+
+    def placed():
+        return {row["Name"]: (row["Team"], row.get("Project")) for row in course.records()}
+
+    before, result = placed(), course.do("run")
+    assert (result["moves"], placed()) == ([], before)
+    assert "differently, and has kept the teams as they are" in course.text("Summary")
+    course.add(["Gus Park", *course.rows[1][1:]])
+    assert [move["why"] for move in course.do("run")["moves"]] == ["joined"]
+    assert "waiting for a rerun" in course.text("Summary")

@@ -5,31 +5,36 @@ from importlib.resources import files
 
 from formbot.text.cues import Cue
 
-_FILES = sorted((file for file in files(__name__).iterdir() if file.name.endswith(".toml")), key=str)
-_LANGUAGES = [tomllib.loads(file.read_text(encoding="utf-8")) for file in _FILES]
+# English first, since it gives the entries their order.
+_FILES = sorted(files(__name__).iterdir(), key=lambda file: (file.name != "en.toml", file.name))
+_LANGUAGES = {
+    file.name.removesuffix(".toml"): tomllib.loads(file.read_text(encoding="utf-8"))
+    for file in _FILES
+    if file.name.endswith(".toml")
+}
 
 
-def _merged(tables: list[dict[str, object]]) -> dict[str, Cue]:
+def table(*headings: str, language: str = "") -> dict[str, Cue]:
+    """The entries under these headings, such as [zones], or else under none. By default, in all languages."""
     phrases: dict[str, list[str]] = {}
-    for table in tables:
-        for key, entry in table.items():
-            if isinstance(entry, str):
-                phrases.setdefault(key, []).append(entry)
+    for words in [_LANGUAGES[language]] if language else _LANGUAGES.values():
+        for entries in [words.get(heading, {}) for heading in headings] or [words]:
+            for key in (key for key in entries if isinstance(entries[key], str)):
+                phrases.setdefault(key, []).append(entries[key])
     return {key: Cue(",".join(entries)) for key, entries in phrases.items()}
 
 
-_ENTRIES = {key.upper(): cue for key, cue in _merged(_LANGUAGES).items()}
+def languages_with(heading: str) -> list[str]:
+    return [language for language, words in _LANGUAGES.items() if heading in words]
+
+
+_ENTRIES = {key.upper(): cue for key, cue in table().items()}
 
 
 def __getattr__(name: str) -> Cue:
     if name not in _ENTRIES:
         raise AttributeError(name)
     return _ENTRIES[name]
-
-
-def table(name: str) -> dict[str, Cue]:
-    """The entries under a heading, such as [zones]."""
-    return _merged([language.get(name, {}) for language in _LANGUAGES])
 
 
 def is_yes_or_no(answer: str) -> bool:
