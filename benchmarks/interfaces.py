@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import time
 from contextlib import chdir
 from pathlib import Path
 
@@ -62,6 +63,12 @@ def term(fake, students):
     yield course, "`evaluate`", "evaluate"
 
 
+def own_seconds(command, fake):
+    """Less the work of the fake, which runs in this process while the command waits for it."""
+    start = time.process_time()
+    return measure(*command, env=fake.env)[0] - (time.process_time() - start)
+
+
 def main():
     unit, table = unit_time(), {}
     for students in SIZES:
@@ -69,7 +76,7 @@ def main():
             with tempfile.TemporaryDirectory() as folder, chdir(folder), served(Path.cwd()) as fake:
                 for course, title, *words in term(fake, students):
                     command = interface(course, *words)
-                    seconds = command and measure(*command, env=fake.env)[0]
+                    seconds = command and own_seconds(command, fake)
                     table.setdefault(title, []).append(f"{seconds / unit:.1f}" if seconds else "")
     columns = [f"{name}, {size:,}" for size in SIZES for name in ("Terminal", "API", "Service")]
     print(f"T = {unit:.2f} s\n\n| Work | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")

@@ -110,7 +110,7 @@ def run(
     dismiss: Sequence[str] | None = None,
     let_them_leave: bool = False,
     dry_run: bool = False,
-    second_core: bool = False,
+    second_core: bool = True,
     progress: Callable[[str], None] = lambda step: None,
     **settings: object,
 ) -> Outcome:

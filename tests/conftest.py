@@ -54,7 +54,7 @@ def built_once():
 @pytest.fixture(autouse=True)
 def one_core(monkeypatch):
     """A second process would take longer to start than most tests' classes take to form."""
-    monkeypatch.setattr("formbot.cli.teams.CORES", 1)
+    monkeypatch.setattr("formbot.term.second_core.IS_AVAILABLE", False)
 
 
 @pytest.fixture(autouse=True)

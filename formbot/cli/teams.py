@@ -1,6 +1,5 @@
 """The commands that form and look after teams."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,8 +11,6 @@ from formbot.workbook import folder
 
 if TYPE_CHECKING:
     from formbot.term.request import Command, Outcome
-
-CORES = os.cpu_count() or 1
 
 
 def which_class(source: str | None, out: Path | None, credentials: Path | None) -> folder.KnownClass:
@@ -46,7 +43,6 @@ def perform(
 
     known, subjects = which_class(source, out, credentials), given.pop("subjects", ())
     given |= {"out": known.out, "credentials": known.credentials, "dry_run": dry_run}
-    given["second_core"] = CORES > 1
     given["use"] = typed_uses(given.get("use"))
     may_ask = command in ("run", "rerun", "new round") and not (as_json or quiet) and is_someone_there()
 

@@ -14,7 +14,7 @@ from formbot.service.pacing import Pacer
 from formbot.service.post_office import PostOffice
 from formbot.service.schedule import Priority, VisitResult, Watch
 from formbot.service.visiting import Visit
-from formbot.service.worker import Runner, run_apart, run_here
+from formbot.service.worker import Ask, Runner, run_apart, run_here
 from formbot.workbook.google.client import connect
 from formbot.workbook.google.spreadsheet import GoogleWorkbook
 
@@ -46,9 +46,7 @@ class Service:
         self.watches: dict[str, Watch] = {}
         self.last_contact = clock.now()  # when Google last did what the service needs of it
         self._pacer = Pacer(clock, quota)
-        self._run = run or partial(
-            run_apart, clock, run=partial(run_here, interval=None if once else interval), once=once
-        )
+        self._run = run or partial(self._run_apart, once=once)
         self._workbooks: dict[str, GoogleWorkbook] = {}  # kept, as that saves a read on each visit
         self._ignored: dict[str, str] | None = None  # None until the first look
         self._visiting: dict[str, Watch] = {}
@@ -146,6 +144,11 @@ class Service:
         finally:
             with self._lock:
                 del self._visiting[workbook.id]
+
+    def _run_apart(self, id: str, now: float, ask: Ask, *, once: bool) -> VisitResult:
+        is_alone = len(self._visiting) == 1  # otherwise the other visits need the cores
+        run = partial(run_here, interval=None if once else self.interval, second_core=is_alone)
+        return run_apart(self.clock, id, now, ask, run, once)
 
     def _pace(self, kind: str) -> None:
         self._pacer.wait(kind, lambda: self._thread.watch.priority(self.clock.now()))

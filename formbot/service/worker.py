@@ -87,9 +87,11 @@ class _RemoteMailer:
         self.ask(self.id, "end_mail")
 
 
-def run_here(id: str, now: float, ask: Ask, interval: float | None = None) -> VisitResult:
-    workbook = _Remote(id, ask)
-    request = Request(unattended=True, interval=interval, now=datetime.fromtimestamp(now, UTC))
+def run_here(
+    id: str, now: float, ask: Ask, interval: float | None = None, second_core: bool = False
+) -> VisitResult:
+    workbook, when = _Remote(id, ask), datetime.fromtimestamp(now, UTC)
+    request = Request(unattended=True, interval=interval, now=when, second_core=second_core)
 
     def mailer() -> _RemoteMailer | None:
         return _RemoteMailer(id, ask, terms) if (terms := ask(id, "mail_terms")) else None

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from formbot.comparison import variations
@@ -11,9 +12,9 @@ from formbot.model.problem import Problem
 from formbot.model.state import Version
 from formbot.model.teams import Assignment
 from formbot.tabs.results import Results
+from formbot.term import second_core
 from formbot.term.methods import Method
 from formbot.term.request import Request
-from formbot.term.second_core import SecondCore
 
 
 class Comparer:
@@ -21,13 +22,14 @@ class Comparer:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._second_core: SecondCore | None = None
+        self._second_core: second_core.SecondCore | None = None
 
     def foresee(self, method: Method, problem: Problem) -> None:
         wanted = [settings for settings in variations.others(problem) if settings.model == "formbot"]
         # Alternatives with projects reuse the allocation, which another process would have to repeat.
-        if wanted and self._request.second_core and not problem.classroom.wishes:
-            self._second_core = SecondCore(method, problem, wanted)
+        if wanted and self._request.second_core and second_core.IS_AVAILABLE and not problem.classroom.wishes:
+            with suppress(OSError):  # where no process may be started, this one does it all
+                self._second_core = second_core.SecondCore(method, problem, wanted)
 
     def close(self) -> None:
         if self._second_core:

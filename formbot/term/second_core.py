@@ -1,11 +1,12 @@
 """Forming the alternatives in a second process, while the first forms the teams."""
 
-import multiprocessing
+import os
 import pickle
-import signal
+import subprocess
+import sys
 from contextlib import suppress
 from dataclasses import replace
-from multiprocessing.connection import Connection
+from queue import SimpleQueue
 from threading import Thread
 
 from formbot.model.garbage import rare_collections
@@ -14,48 +15,58 @@ from formbot.model.settings import Settings
 from formbot.model.teams import Assignment
 from formbot.term.methods import Method
 
+# In a bundled program, sys.executable would start that program again.
+IS_AVAILABLE = (os.cpu_count() or 1) > 1 and not getattr(sys, "frozen", False)
+
 
 class SecondCore:
     """Forms the class under each of `wanted` in turn. The caller forms whatever it has not reached."""
 
     def __init__(self, method: Method, problem: Problem, wanted: list[Settings]) -> None:
         self._ahead, self._formed = list(wanted), dict[Settings, Assignment]()
-        # A fork would be quicker, but Windows has none, and the numerical libraries may not survive one.
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_work, args=(far_end,), daemon=True)
-        with far_end:
-            self._process.start()
-        # Sent from a thread, since the other process is busy importing, or may have failed to start.
-        self._sender = Thread(target=self._send, args=(pickle.dumps((method, problem, wanted)),), daemon=True)
-        self._sender.start()
+        self._arrived = SimpleQueue[Assignment | None]()
+        job = pickle.dumps((method, problem, wanted))
+        # multiprocessing would run the caller's script again, and is refused to the service's workers.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import work; work()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        )
+        # On a thread, since the other process is busy importing, or may have failed to start.
+        self._thread = Thread(target=self._exchange, args=(job,), daemon=True)
+        self._thread.start()
 
-    def _send(self, job: bytes) -> None:
-        with suppress(OSError):
-            self._pipe.send_bytes(job)
+    def _exchange(self, job: bytes) -> None:
+        with suppress(Exception), self._process as process:
+            assert process.stdin and process.stdout
+            process.stdin.write(job)
+            process.stdin.close()
+            while True:
+                self._arrived.put(pickle.load(process.stdout))
+        self._arrived.put(None)
 
     def take(self, settings: Settings) -> Assignment | None:
         """The teams, if they are done or under way."""
-        try:
-            while self._ahead and (self._pipe.poll() or self._ahead[0] == settings):
-                teams = self._pipe.recv()
+        while self._ahead and (not self._arrived.empty() or self._ahead[0] == settings):
+            if (teams := self._arrived.get()) is None:
+                self._ahead = []
+            else:
                 self._formed[self._ahead.pop(0)] = teams
-        except (EOFError, OSError):
-            self._ahead = []
         return self._formed.get(settings)
 
     def stop(self) -> None:
         self._process.kill()
-        self._process.join()
-        self._sender.join()
-        self._pipe.close()
+        self._thread.join()
 
 
 @rare_collections()
-def _work(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # The first process will meet the same trouble, and report it.
-    with suppress(Exception):
-        method, problem, wanted = pipe.recv()
+def work() -> None:
+    """A failure goes unheard: the first process will meet the same trouble, and report it."""
+    with os.fdopen(os.dup(1), "wb") as replies:
+        os.dup2(2, 1)  # what a library prints must not get among the replies
+        method, problem, wanted = pickle.load(sys.stdin.buffer)
         for settings in wanted:
-            pipe.send(method.form(replace(problem, settings=settings)))
+            pickle.dump(method.form(replace(problem, settings=settings)), replies)
+            replies.flush()

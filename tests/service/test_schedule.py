@@ -138,6 +138,23 @@ def test_slow_spreadsheets_hold_up_nobody(sim, google):
     assert teams(book)
 
 
+def test_only_a_visit_with_no_other_under_way_gets_the_second_core(sim, google, monkeypatch):
+    granted = []
+
+    def run_apart(clock, id, now, ask, run, once):
+        granted.append(run.keywords["second_core"])
+        clock.sleep(3)
+        return VisitResult("unchanged")
+
+    monkeypatch.setattr("formbot.service.watching.run_apart", run_apart)
+    google.create(ROWS), google.create(ROWS)
+    sim.start(run=None).run(10)
+    google.create(ROWS)
+    sim.run(65)
+    assert granted[:2] == [False, False]
+    assert True in granted[2:]
+
+
 def sent(rows, days_ago):
     moment = datetime.fromtimestamp(START - days_ago * DAY, UTC)
     return [rows[0], *([f"{moment:%Y-%m-%d %H:%M:%S}", *row[1:]] for row in rows[1:])]
