@@ -122,10 +122,7 @@ def risk(students):
 
 
 def main():
-    unit = unit_time()
-    print(f"T = {unit:.2f} s\n\n| Work | Students | Time | Target | Peak memory |\n|---|--:|--:|--:|--:|")
-    seconds, memory = min(measure(*FORMBOT, "--help") for _ in range(REPEATS))
-    print(f"| `--help` | | {seconds / unit:.2f} T | 0.3 T | {memory:,.0f} MB |")
+    usage = min(measure(*FORMBOT, "--help") for _ in range(REPEATS))
     cases = [
         *((local, size) for size in TARGETS),
         (desk, 1_000),
@@ -135,17 +132,20 @@ def main():
         (google, 200),
         (google, 10_000),
     ]
+    units, rows = [], []
     for case, students in cases:
+        units.append(unit_time())  # a slow moment, taken for T, would flatter every row
         runs = []
         for _ in range(REPEATS if students <= 200 or (case is local and students <= 5_000) else 1):
             with tempfile.TemporaryDirectory() as folder, chdir(folder):
                 runs.append(list(case(students)))
-        for repeats in zip(*runs, strict=True):
-            work, target, (seconds, memory) = min(repeats, key=lambda row: row[2])
-            goal = f"{target} T" if target else ""
-            print(
-                f"| {work} | {students:,} | {seconds / unit:.1f} T | {goal} | {memory:,.0f} MB |", flush=True
-            )
+        rows += [(students, *min(repeats, key=lambda row: row[2])) for repeats in zip(*runs, strict=True)]
+    unit = min(units)
+    print(f"T = {unit:.2f} s\n\n| Work | Students | Time | Target | Peak memory |\n|---|--:|--:|--:|--:|")
+    print(f"| `--help` | | {usage[0] / unit:.2f} T | 0.3 T | {usage[1]:,.0f} MB |")
+    for students, work, target, (seconds, memory) in rows:
+        goal = f"{target} T" if target else ""
+        print(f"| {work} | {students:,} | {seconds / unit:.1f} T | {goal} | {memory:,.0f} MB |")
 
 
 if __name__ == "__main__":

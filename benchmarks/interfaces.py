@@ -70,17 +70,19 @@ def own_seconds(command, fake):
 
 
 def main():
-    unit, table = unit_time(), {}
+    units, table = [], {}
     for students in SIZES:
         for interface in (terminal, api, service):
+            units.append(unit_time())
             with tempfile.TemporaryDirectory() as folder, chdir(folder), served(Path.cwd()) as fake:
                 for course, title, *words in term(fake, students):
                     command = interface(course, *words)
-                    seconds = command and own_seconds(command, fake)
-                    table.setdefault(title, []).append(f"{seconds / unit:.1f}" if seconds else "")
+                    table.setdefault(title, []).append(command and own_seconds(command, fake))
+    unit = min(units)
     columns = [f"{name}, {size:,}" for size in SIZES for name in ("Terminal", "API", "Service")]
     print(f"T = {unit:.2f} s\n\n| Work | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for title, cells in table.items():
+    for title, times in table.items():
+        cells = (f"{seconds / unit:.1f}" if seconds else "" for seconds in times)
         print(f"| {title} | {' | '.join(cells)} |")
 
 
